@@ -104,7 +104,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     #[cfg(not(target_os = "cuda"))]
-    pub use crate::arch::cpu::{Arguments, Entry, Runtime, Thread, WarpCall, run_as, watched};
+    pub use crate::arch::cpu::{Entry, RawArguments, Runtime, Thread, WarpCall, run_as, watched};
     pub use crate::launch::*;
     pub use crate::print::print;
     pub use crate::symbol::{SymbolDef, SymbolInfo};

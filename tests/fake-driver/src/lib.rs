@@ -9,12 +9,17 @@
 
 #![allow(non_snake_case, reason = "these are the driver's names")]
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ffi::c_char;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex};
 
 static MEMORY: Mutex<BTreeMap<usize, Vec<u8>>> = Mutex::new(BTreeMap::new());
+
+thread_local! {
+    static CURRENT: Cell<usize> = const { Cell::new(0) };
+}
 
 fn planned_failure(function: &str) -> Option<u32> {
     static PLAN: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -75,7 +80,8 @@ driver! {
     cuDeviceTotalMem_v2(bytes: *mut usize) { *bytes = 1 << 30; }
     cuDevicePrimaryCtxRetain(context: *mut usize) { *context = 1; }
     cuDevicePrimaryCtxRelease_v2() {}
-    cuCtxSetCurrent() {}
+    cuCtxGetCurrent(context: *mut usize) { *context = CURRENT.get(); }
+    cuCtxSetCurrent(context: usize) { CURRENT.set(context); }
 
     cuMemGetInfo_v2(free: *mut usize, total: *mut usize) {
         (*free, *total) = (1 << 29, 1 << 30);

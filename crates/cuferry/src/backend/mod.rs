@@ -93,7 +93,7 @@ pub struct Needs {
 }
 
 /// A kernel, in the form that its own back end knows.
-pub type Function = Box<dyn Any + Send + Sync>;
+pub type Function = Arc<dyn Any + Send + Sync>;
 
 pub enum Command<'a> {
     Copy(Rectangle),

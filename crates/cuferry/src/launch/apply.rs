@@ -8,7 +8,7 @@ use bytemuck::Pod;
 
 use super::arguments::StartsWithElements;
 use super::launcher::{Hold, Launcher};
-use super::packed::{Cover, Packed, Value};
+use super::list::{ArgumentList, Cover, Value};
 use super::{Arguments, Kernel};
 use crate::backend::{Address, Place};
 use crate::memory::{Allocation, Region};
@@ -79,12 +79,12 @@ impl<T: Pod, P: StartsWithElements<Element = T>, A: Arguments<P::Rest>> Job<'_, 
     }
 
     /// The arguments, for `len` elements in memory that no tracker orders.
-    fn pack_at(&self, address: Address, len: usize) -> Packed<'_> {
-        let mut packed = Packed { position: 1, ..Packed::default() };
-        packed.values.extend([Value::Word(address), Value::Word(len as u64)]);
-        self.others.pack_all(&mut packed);
-        packed.cover = Cover::Groups(len);
-        packed
+    fn pack_at(&self, address: Address, len: usize) -> ArgumentList<'_> {
+        let mut list = ArgumentList { position: 1, ..ArgumentList::default() };
+        list.values.extend([Value::Word(address), Value::Word(len as u64)]);
+        self.others.pack_all(&mut list);
+        list.cover = Cover::Groups(len);
+        list
     }
 
     /// Launches on one chunk, which is in `region`.
@@ -95,13 +95,13 @@ impl<T: Pod, P: StartsWithElements<Element = T>, A: Arguments<P::Rest>> Job<'_, 
         region: Region,
         chunk: &Range<usize>,
     ) -> Result<()> {
-        let mut packed = Packed { position: 1, ..Packed::default() };
-        packed.buffer::<T>(region, Access::Modify, &[chunk.len()], Cover::Groups(chunk.len()));
-        self.others.pack_all(&mut packed);
+        let mut list = ArgumentList { position: 1, ..ArgumentList::default() };
+        list.buffer::<T>(region, Access::Modify, &[chunk.len()], Cover::Groups(chunk.len()));
+        self.others.pack_all(&mut list);
         // SAFETY: the kernel is safe and the types match. The other arguments are `Copy`, so none is a
         // second view, which `around` would not describe.
         unsafe {
-            self.launcher.launch(hold, channel, None, &packed, [chunk.start, self.len - chunk.end])
+            self.launcher.launch(hold, channel, None, &list, [chunk.start, self.len - chunk.end])
         }
     }
 
@@ -111,8 +111,8 @@ impl<T: Pod, P: StartsWithElements<Element = T>, A: Arguments<P::Rest>> Job<'_, 
         let hold = self.launcher.hold();
         let mut turn = channel.turn();
         let spot = turn.reserve(bytes)?;
-        let packed = self.pack_at(spot.data, self.len);
-        let Some(shape) = self.launcher.check(channel, None, &packed)? else { return Ok(()) };
+        let list = self.pack_at(spot.data, self.len);
+        let Some(shape) = self.launcher.check(channel, None, &list)? else { return Ok(()) };
         let staged = spot.data..spot.data + bytes as u64;
         // SAFETY: the spot holds the slice and stays ours while we have the turn. As in `launch`, the
         // kernel is sound for these arguments.
@@ -123,7 +123,7 @@ impl<T: Pod, P: StartsWithElements<Element = T>, A: Arguments<P::Rest>> Job<'_, 
                 &mut turn,
                 spot,
                 shape,
-                &packed,
+                &list,
                 [0, 0],
                 Some(staged.clone()),
             )?;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64};
 use bytemuck::Pod;
 use cuferry_device::{Cells, DynamicShared, Elements, PerBlock};
 
-use super::packed::{Cover, Packed, Value};
+use super::list::{ArgumentList, Cover, Value};
 use crate::memory::HasRegion;
 use crate::order::Access;
 use crate::{Buffer, Slice, Writable};
@@ -29,9 +29,9 @@ use crate::{Buffer, Slice, Writable};
     note = "a kernel cannot reach host memory: `stream.upload(..)` it first"
 )]
 pub trait Argument<P> {
-    /// `Packed` cannot be named outside the crate, which seals the trait.
+    /// `ArgumentList` cannot be named outside the crate, which seals the trait.
     #[doc(hidden)]
-    fn pack<'a>(&'a self, packed: &mut Packed<'a>);
+    fn pack<'a>(&'a self, list: &mut ArgumentList<'a>);
 }
 
 /// A tuple with one [`Argument`] for each of the parameters `P`.
@@ -41,7 +41,7 @@ pub trait Argument<P> {
 )]
 pub trait Arguments<P> {
     #[doc(hidden)]
-    fn pack_all<'a>(&'a self, packed: &mut Packed<'a>);
+    fn pack_all<'a>(&'a self, list: &mut ArgumentList<'a>);
 }
 
 /// The length of a `DynamicShared<T>` parameter, in elements.
@@ -50,19 +50,19 @@ pub struct SharedLen(pub usize);
 
 impl<T: Pod> Argument<T> for T {
     #[inline]
-    fn pack<'a>(&'a self, packed: &mut Packed<'a>) {
+    fn pack<'a>(&'a self, list: &mut ArgumentList<'a>) {
         // The compiler leaves a zero-sized parameter out of the kernel's list.
         if size_of::<T>() > 0 {
-            packed.values.push(Value::Bytes(bytemuck::bytes_of(self)));
+            list.values.push(Value::Bytes(bytemuck::bytes_of(self)));
         }
     }
 }
 
 impl<T: Pod> Argument<DynamicShared<'_, T>> for SharedLen {
-    fn pack<'a>(&'a self, packed: &mut Packed<'a>) {
+    fn pack<'a>(&'a self, list: &mut ArgumentList<'a>) {
         // Every view arrives as an address and a length. This one's address is the hardware's to choose.
-        packed.values.extend([Value::Word(0), Value::Word(self.0 as u64)]);
-        packed.shared_bytes = self.0.saturating_mul(size_of::<T>());
+        list.values.extend([Value::Word(0), Value::Word(self.0 as u64)]);
+        list.shared_bytes = self.0.saturating_mul(size_of::<T>());
     }
 }
 
@@ -70,10 +70,10 @@ macro_rules! flat_argument {
     ([$($generic:ident)?] $element:ty: $host:ty => $parameter:ty, $access:ident, $words:literal, $cover:ident) => {
         impl<$($generic: Pod)?> Argument<$parameter> for $host {
             #[inline]
-            fn pack<'a>(&'a self, packed: &mut Packed<'a>) {
+            fn pack<'a>(&'a self, list: &mut ArgumentList<'a>) {
                 let region = self.region();
                 let len = region.bytes() / size_of::<$element>();
-                packed.buffer::<$element>(region, Access::$access, &[len][..$words], Cover::$cover(len));
+                list.buffer::<$element>(region, Access::$access, &[len][..$words], Cover::$cover(len));
             }
         }
     };
@@ -115,7 +115,7 @@ pub trait StartsWithElements {
 }
 
 impl Arguments<()> for () {
-    fn pack_all<'a>(&'a self, _: &mut Packed<'a>) {}
+    fn pack_all<'a>(&'a self, _: &mut ArgumentList<'a>) {}
 }
 
 macro_rules! tuples {
@@ -128,11 +128,11 @@ macro_rules! tuples {
         {
             #[inline]
             #[allow(non_snake_case, reason = "each value is named after its type")]
-            fn pack_all<'a>(&'a self, packed: &mut Packed<'a>) {
+            fn pack_all<'a>(&'a self, list: &mut ArgumentList<'a>) {
                 let ($first, $($argument,)*) = self;
-                packed.position += 1;
-                $first.pack(packed);
-                $(packed.position += 1; $argument.pack(packed);)*
+                list.position += 1;
+                $first.pack(list);
+                $(list.position += 1; $argument.pack(list);)*
             }
         }
 

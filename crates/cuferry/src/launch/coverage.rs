@@ -3,17 +3,17 @@
 use cuferry_device::warp;
 
 use super::Shape;
-use super::packed::{Cover, Packed};
+use super::list::{ArgumentList, Cover};
 
 /// `is_chosen` says that the caller gave the shape.
-pub fn check(shape: Shape, is_chosen: bool, packed: &Packed) -> Result<(), String> {
+pub fn check(shape: Shape, is_chosen: bool, list: &ArgumentList) -> Result<(), String> {
     let Shape { grid, block, .. } = shape;
     let cure = match is_chosen {
         true => "round the grid up with `div_ceil`, or call `launch`, which picks one",
         false => "size the outputs so that one grid suits them all, or give each its own kernel",
     };
     let has_work =
-        !packed.buffers.is_empty() && packed.buffers.iter().all(|buffer| buffer.region.bytes() > 0);
+        !list.buffers.is_empty() && list.buffers.iter().all(|buffer| buffer.region.bytes() > 0);
     if shape.is_empty() && has_work {
         return Err(format!(
             "a grid of {grid:?} blocks of {block:?} is empty, so nothing would run\n  help: {cure}"
@@ -22,7 +22,7 @@ pub fn check(shape: Shape, is_chosen: bool, packed: &Packed) -> Result<(), Strin
 
     let volume = |size: [u32; 3]| size.into_iter().map(u128::from).product::<u128>();
     let blocks = if shape.is_empty() { 0 } else { volume(grid) };
-    for buffer in packed.buffers.iter().filter(|buffer| buffer.region.bytes() > 0) {
+    for buffer in list.buffers.iter().filter(|buffer| buffer.region.bytes() > 0) {
         let short_of = |needed: usize, has: u128, unit: &str| {
             (has < needed as u128).then(|| format!("needs {needed} {unit}, and the grid has {has}"))
         };

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::packed::Packed;
+use super::list::ArgumentList;
 use crate::backend::{Address, Command};
 use crate::memory::{GUARD_BYTES, GUARD_PATTERN, Owner};
 use crate::order::{Access, Channel};
 use crate::{Error, Launched, Result};
 
 /// Launch `number` has just finished.
-pub fn check(channel: &Channel, kernel: &Arc<str>, number: u64, packed: &Packed) -> Result<()> {
+pub fn check(channel: &Channel, kernel: &Arc<str>, number: u64, list: &ArgumentList) -> Result<()> {
     let context = &channel.context;
-    for argument in &packed.buffers {
+    for argument in &list.buffers {
         let Owner::Buffer(allocation) = argument.region.owner else { continue };
         for guard in allocation.guards().into_iter().flatten() {
             let mut band = [0; GUARD_BYTES];
@@ -36,7 +36,7 @@ pub fn check(channel: &Channel, kernel: &Arc<str>, number: u64, packed: &Packed)
                 index: offset.div_euclid(argument.element_bytes as isize),
                 len: argument.region.bytes() / argument.element_bytes,
             };
-            for output in packed.buffers.iter().filter(|buffer| buffer.access != Access::Read) {
+            for output in list.buffers.iter().filter(|buffer| buffer.access != Access::Read) {
                 schedule.settle(output.region.area(), Some(&error));
             }
             return Err(error);

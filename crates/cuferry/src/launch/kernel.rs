@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cuferry_device::__private::{Entry, Signature};
 
 use super::launcher::Launcher;
-use super::packed::Packed;
+use super::list::ArgumentList;
 use super::{Arguments, Shape};
 use crate::module::Loaded;
 use crate::{Result, Safe, Stream, Unsafe};
@@ -89,11 +89,11 @@ impl<P, S> Kernel<P, S> {
         shape: Option<Shape>,
         arguments: &impl Arguments<P>,
     ) -> Result<()> {
-        let mut packed = Packed::default();
-        arguments.pack_all(&mut packed);
+        let mut list = ArgumentList::default();
+        arguments.pack_all(&mut list);
         // SAFETY: the caller's promise is the same.
         unsafe {
-            self.launcher.launch(&self.launcher.hold(), &stream.channel, shape, &packed, [0, 0])
+            self.launcher.launch(&self.launcher.hold(), &stream.channel, shape, &list, [0, 0])
         }
     }
 }

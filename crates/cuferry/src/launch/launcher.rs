@@ -7,7 +7,7 @@ use cuferry_ptx::Space;
 use parking_lot::RwLockReadGuard;
 use smallvec::SmallVec;
 
-use super::packed::{Cover, Packed};
+use super::list::{ArgumentList, Cover};
 use super::{Shape, coverage, guards, stack};
 use crate::backend::{Address, Function, Launch, Needs};
 use crate::memory::Allocation;
@@ -92,17 +92,17 @@ impl Launcher {
         hold: &Hold,
         channel: &Channel,
         shape: Option<Shape>,
-        packed: &Packed,
+        list: &ArgumentList,
         around: [usize; 2],
     ) -> Result<()> {
-        let Some(shape) = self.check(channel, shape, packed)? else { return Ok(()) };
+        let Some(shape) = self.check(channel, shape, list)? else { return Ok(()) };
         let mut turn = channel.turn();
         let spot = turn.reserve(0)?;
         // SAFETY: the caller vouches for the launch, and `check` has passed it.
-        unsafe { self.submit(hold, &mut turn, spot, shape, packed, around, None) }?;
+        unsafe { self.submit(hold, &mut turn, spot, shape, list, around, None) }?;
         if channel.context.options.checking {
             turn.synchronize()?;
-            guards::check(channel, &self.name, turn.last_launch(), packed)?;
+            guards::check(channel, &self.name, turn.last_launch(), list)?;
         }
         Ok(())
     }
@@ -112,22 +112,22 @@ impl Launcher {
         &self,
         channel: &Channel,
         shape: Option<Shape>,
-        packed: &Packed,
+        list: &ArgumentList,
     ) -> Result<Option<Shape>> {
         let context = &channel.context;
         context.must_be(self.module.context(), format_args!("kernel `{}`", self.name))?;
-        for buffer in &packed.buffers {
+        for buffer in &list.buffers {
             context.must_be(
                 &buffer.region.tracker().context,
                 format_args!("argument {} of `{}`", buffer.position, self.name),
             )?;
         }
         if self.signature.is_none() {
-            self.check_sizes(packed)?;
+            self.check_sizes(list)?;
         }
 
         let refuse = |reason| Error::InvalidLaunch { kernel: self.name.to_string(), reason };
-        if let Some((position, of, count)) = packed.too_large {
+        if let Some((position, of, count)) = list.too_large {
             return Err(refuse(format!(
                 "argument {position} has {count} {of}, and its view allows {}\n  \
                  help: pass the buffer as `&[T]` or `Cells<T>`, whose indices have 64 bits",
@@ -136,9 +136,9 @@ impl Launcher {
         }
         let cuferry_ptx::Kernel { required_block, max_block, .. } = self.declared;
         let lanes = self.signature.map_or(1, |signature| signature.lanes);
-        let cover = match packed.cover {
+        let cover = match list.cover {
             // An empty view may be zipped with a longer array, and only a thread can find that out.
-            Cover::Groups(0) if packed.buffers.iter().any(|other| other.region.bytes() > 0) => {
+            Cover::Groups(0) if list.buffers.iter().any(|other| other.region.bytes() > 0) => {
                 Cover::Groups(1)
             }
             cover => cover,
@@ -149,21 +149,21 @@ impl Launcher {
         let mut shape = shape
             .map_or_else(|| Shape::covering(cover, required_block, lanes, may_be_tall), Ok)
             .map_err(refuse)?;
-        shape.shared_bytes = shape.shared_bytes.max(packed.shared_bytes);
+        shape.shared_bytes = shape.shared_bytes.max(list.shared_bytes);
         if !shape.is_empty() {
             shape
                 .check(required_block, max_block, self.most_shared_bytes, may_be_tall)
                 .map_err(refuse)?;
         }
         if context.options.races {
-            coverage::check(shape, is_chosen, packed).map_err(refuse)?;
+            coverage::check(shape, is_chosen, list).map_err(refuse)?;
         }
         Ok((!shape.is_empty()).then_some(shape))
     }
 
-    fn check_sizes(&self, packed: &Packed) -> Result<()> {
+    fn check_sizes(&self, list: &ArgumentList) -> Result<()> {
         let declared = || self.declared.params.iter().map(|param| param.size as usize);
-        let given = || packed.values.iter().map(|value| value.bytes().len());
+        let given = || list.values.iter().map(|value| value.bytes().len());
         if declared().eq(given()) {
             return Ok(());
         }
@@ -195,14 +195,14 @@ impl Launcher {
         turn: &mut Turn,
         spot: Spot,
         shape: Shape,
-        packed: &Packed,
+        list: &ArgumentList,
         around: [usize; 2],
         in_scratch: Option<Span>,
     ) -> Result<()> {
         // These lists are filled in place, since `collect` would copy their unused room as well.
         let mut uses = SmallVec::<[Use; 32]>::new();
         uses.push(Use::ordering(&self.module.tracker, Access::Read));
-        packed.buffers.iter().for_each(|buffer| uses.push(buffer.region.used_for(buffer.access)));
+        list.buffers.iter().for_each(|buffer| uses.push(buffer.region.used_for(buffer.access)));
         if let Some(span) = in_scratch {
             uses.push(Use::untracked(span, Access::Modify));
         }
@@ -218,7 +218,7 @@ impl Launcher {
         // The fields of `Header`.
         let header = [spot.report, around[0] as u64, around[1] as u64];
         let mut arguments = SmallVec::<[&[u8]; 40]>::new();
-        packed.values.iter().for_each(|value| arguments.push(value.bytes()));
+        list.values.iter().for_each(|value| arguments.push(value.bytes()));
         if self.signature.is_some() {
             arguments.push(bytemuck::bytes_of(&header));
         }

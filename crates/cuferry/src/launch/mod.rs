@@ -7,8 +7,8 @@ mod dimensions;
 mod guards;
 mod kernel;
 mod launcher;
+mod list;
 mod matrices;
-mod packed;
 mod shape;
 mod stack;
 

@@ -3,7 +3,7 @@
 use cuferry_device::warp;
 
 use super::dimensions::{Dimensions, OUT_OF_RANGE};
-use super::packed::Cover;
+use super::list::Cover;
 use crate::backend::MOST_GRID;
 
 const MOST_BLOCK_THREADS: u64 = 1024;

@@ -1,13 +1,13 @@
 //! How a kernel and a symbol are declared in a native build.
 
 /// Runs one thread of a kernel.
-pub type Entry = unsafe fn(Arguments);
+pub type Entry = unsafe fn(RawArguments);
 
 /// The address of each argument of a launch, as the CUDA driver takes them.
 #[derive(Clone, Copy)]
-pub struct Arguments(pub *const *const u8);
+pub struct RawArguments(pub *const *const u8);
 
-impl Arguments {
+impl RawArguments {
     /// # Safety
     /// The next argument is a `T`. As on a GPU, one of size zero is not in the list.
     #[inline(always)]
@@ -29,7 +29,7 @@ impl Arguments {
 #[macro_export]
 macro_rules! __entry {
     ($name:expr, fn $entry:ident($($parameter:ident: $type:ty),*) $body:block) => {
-        unsafe fn $entry(mut arguments: $crate::__private::Arguments) {
+        unsafe fn $entry(mut arguments: $crate::__private::RawArguments) {
             // SAFETY: the host packs the arguments that the kernel's signature lists.
             $(let $parameter: $type = unsafe { arguments.take() };)*
             $body

@@ -12,7 +12,7 @@ use super::Reach;
 use crate::symbol::SymbolInfo;
 use crate::watch::Event;
 pub(crate) use atomic::*;
-pub use items::{Arguments, Entry};
+pub use items::{Entry, RawArguments};
 pub(crate) use math::*;
 
 /// The part of the hardware that threads share.

@@ -8,11 +8,13 @@ use std::panic::{self, AssertUnwindSafe, Location};
 use std::{hint, ptr, thread};
 
 use corosensei::Yielder;
-use cuferry_device::__private::{Arguments, Entry, Event, Runtime, SymbolInfo, Thread, WarpCall};
+use cuferry_device::__private::{
+    Entry, Event, RawArguments, Runtime, SymbolInfo, Thread, WarpCall,
+};
 
 use super::grid::{Grid, position, volume};
 use super::overflow::Overflow;
-use super::panics::{self, Failure};
+use super::panics::{self, ThreadPanic};
 use super::program::NativeKernel;
 use super::seat::RESERVE_BYTES;
 use super::watch::Watch;
@@ -82,7 +84,7 @@ pub fn with_current<R>(look: impl FnOnce(Option<&Block>) -> R) -> R {
 /// # Safety
 /// The arguments suit the kernel.
 #[inline(never)]
-pub unsafe fn call_kernel(entry: Entry, arguments: Arguments) {
+pub unsafe fn call_kernel(entry: Entry, arguments: RawArguments) {
     // SAFETY: that is all that an entry asks for.
     unsafe { entry(arguments) };
     // A call in last place could become a jump, which would leave no frame to find.
@@ -141,7 +143,7 @@ impl<'a> Block<'a> {
     #[inline]
     pub fn watch(&self, tell: impl FnOnce(&mut Watch)) {
         let Some(mut watch) = self.watch.map(RefCell::borrow_mut) else { return };
-        if self.grid.first_failure.get().is_some() {
+        if self.grid.first_panic.get().is_some() {
             watch.note_panic();
         }
         tell(&mut watch);
@@ -165,7 +167,7 @@ impl<'a> Block<'a> {
     /// Starts one thread after another, until none is left.
     pub fn run_threads(&self, thread: &Thread, yielder: &Yielder<(), Wait>, stack_end: usize) {
         let (positions, entry) = (&self.positions[..], self.kernel().entry);
-        let arguments = Arguments(self.arguments.as_ptr());
+        let arguments = RawArguments(self.arguments.as_ptr());
         while let Some(&position) = positions.get(self.started.get()) {
             let rank = self.started.replace(self.started.get() + 1);
             self.running.set(Running { rank, yielder, stack_end, is_unwinding: false });
@@ -182,10 +184,11 @@ impl<'a> Block<'a> {
     }
 
     /// Blames the running thread, unless the launch has failed already. Returns the first failure.
-    pub fn fail(&self, at: Option<&Location>, message: &str) -> &Failure {
+    pub fn fail(&self, at: Option<&Location>, message: &str) -> &ThreadPanic {
         self.running.set(Running { is_unwinding: true, ..self.running.get() });
-        self.grid.first_failure.get_or_init(|| {
-            let failure = Failure::new(at, self.index.get(), self.positions[self.rank()], message);
+        self.grid.first_panic.get_or_init(|| {
+            let failure =
+                ThreadPanic::new(at, self.index.get(), self.positions[self.rank()], message);
             // SAFETY: the launch runs for as long as the block lives.
             unsafe { failure.write_to(self.grid.report()) };
             failure

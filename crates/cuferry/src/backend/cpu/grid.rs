@@ -9,7 +9,7 @@ use std::{iter, thread};
 use cuferry_device::__private::{Header, Report, watched};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::panics::{self, Failure};
+use super::panics::{self, ThreadPanic};
 use super::program::NativeKernel;
 use super::watch::{Watch, Watching};
 use super::{overflow, scheduler};
@@ -35,7 +35,7 @@ pub struct Grid {
     pub shared_bytes: usize,
     pub arguments: Vec<Vec<u8>>,
     /// The report's contents again, where any core may read them while the launch runs.
-    pub first_failure: OnceLock<Failure>,
+    pub first_panic: OnceLock<ThreadPanic>,
 }
 
 impl Grid {
@@ -46,7 +46,7 @@ impl Grid {
             threads: launch.block,
             shared_bytes: launch.shared_bytes,
             arguments: launch.arguments.iter().map(|bytes| bytes.to_vec()).collect(),
-            first_failure: OnceLock::new(),
+            first_panic: OnceLock::new(),
         }
     }
 
@@ -104,7 +104,7 @@ impl Grid {
         watched(|| unsafe { scheduler::run_each(self, Some(&watch), ranks) });
         let finding = watch.into_inner().finish(watching, self)?;
         // SAFETY: the launch has not ended, so its report is alive.
-        unsafe { Failure::new(None, [0; 3], [0; 3], "").write_to(self.report()) };
+        unsafe { ThreadPanic::new(None, [0; 3], [0; 3], "").write_to(self.report()) };
         Some(finding)
     }
 }

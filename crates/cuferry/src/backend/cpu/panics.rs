@@ -64,7 +64,7 @@ pub fn print_last_words(error: fmt::Arguments) {
 }
 
 /// Which thread failed, where and why.
-pub struct Failure {
+pub struct ThreadPanic {
     file: String,
     line: u32,
     block: [u32; 3],
@@ -72,7 +72,7 @@ pub struct Failure {
     message: String,
 }
 
-impl Failure {
+impl ThreadPanic {
     pub fn new(at: Option<&Location>, block: [u32; 3], thread: [u32; 3], message: &str) -> Self {
         let (file, line) = at.map(|at| (at.file().into(), at.line())).unwrap_or_default();
         Self { file, line, block, thread, message: message.into() }
@@ -96,7 +96,7 @@ impl Failure {
     }
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for ThreadPanic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { file, line, block, thread, message } = self;
         write!(f, "panicked at {file}:{line}, in block {block:?}, thread {thread:?}:\n  {message}")

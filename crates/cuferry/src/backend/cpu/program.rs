@@ -99,7 +99,7 @@ impl Program for Arc<Statics> {
     fn function(&self, name: &str, entry: Option<Entry>, needs: Needs) -> Result<Function> {
         let entry =
             entry.ok_or_else(|| Error::NeedsGpu { operation: format!("run kernel `{name}`") })?;
-        Ok(Box::new(NativeKernel {
+        Ok(Arc::new(NativeKernel {
             name: name.into(),
             stack_bytes: seat::native_stack_bytes(needs.stack_bytes),
             static_shared_bytes: needs.static_shared_bytes,

@@ -32,13 +32,13 @@ static DRIVER: LazyLock<Result<Library>> = LazyLock::new(|| {
 
 /// Why a forwarder failed.
 #[derive(Clone, Copy)]
-pub enum Failure {
+pub enum Refusal {
     Status(u32),
     Missing(&'static str),
 }
 
 thread_local! {
-    static LAST_FAILURE: Cell<Failure> = const { Cell::new(Failure::Status(0)) };
+    static LAST_REFUSAL: Cell<Refusal> = const { Cell::new(Refusal::Status(0)) };
 }
 
 pub fn library() -> Result<&'static Library> {
@@ -46,15 +46,15 @@ pub fn library() -> Result<&'static Library> {
 }
 
 /// The cause of this thread's latest failed call.
-pub fn last_failure() -> Failure {
-    LAST_FAILURE.get()
+pub fn last_refusal() -> Refusal {
+    LAST_REFUSAL.get()
 }
 
 #[cold]
-fn fail(failure: Failure) -> CUresult {
-    LAST_FAILURE.set(failure);
-    match failure {
-        Failure::Status(
+fn fail(refusal: Refusal) -> CUresult {
+    LAST_REFUSAL.set(refusal);
+    match refusal {
+        Refusal::Status(
             code @ (1..=8
             | 34
             | 100..=102
@@ -88,12 +88,12 @@ macro_rules! forward {
             // SAFETY: the driver's function has this signature.
             let find = || unsafe { library().ok()?.get(stringify!($name)) }.ok().map(|found| *found);
             let Some(real) = REAL.get_or_init(find) else {
-                return fail(Failure::Missing(stringify!($name)));
+                return fail(Refusal::Missing(stringify!($name)));
             };
             // SAFETY: the caller keeps the driver's rules.
             match unsafe { real($($parameter),*) } {
                 0 => CUresult::CUDA_SUCCESS,
-                code => fail(Failure::Status(code)),
+                code => fail(Refusal::Status(code)),
             }
         }
     )*};
@@ -109,6 +109,7 @@ forward! {
     cuDeviceTotalMem_v2(bytes: *mut usize, device: CUdevice);
     cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
     cuDevicePrimaryCtxRelease_v2(device: CUdevice);
+    cuCtxGetCurrent(context: *mut CUcontext);
     cuCtxSetCurrent(context: CUcontext);
     cuCtxGetLimit(value: *mut usize, limit: CUlimit);
     cuCtxSetLimit(limit: CUlimit, value: usize);
@@ -116,6 +117,8 @@ forward! {
     cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
     cuMemAlloc_v2(address: *mut CUdeviceptr, bytes: usize);
     cuMemFree_v2(address: CUdeviceptr);
+    cuMemFreeAsync(address: CUdeviceptr, stream: CUstream);
+    cuPointerGetAttribute(value: *mut c_void, attribute: CUpointer_attribute, address: CUdeviceptr);
     cuMemHostAlloc(address: *mut *mut c_void, bytes: usize, flags: c_uint);
     cuMemFreeHost(address: *mut c_void);
     cuMemcpyAsync(to: CUdeviceptr, from: CUdeviceptr, bytes: usize, stream: CUstream);
@@ -132,8 +135,18 @@ forward! {
     cuEventCreate(event: *mut CUevent, flags: c_uint);
     cuEventDestroy_v2(event: CUevent);
     cuEventRecord(event: CUevent, stream: CUstream);
+    cuEventQuery(event: CUevent);
     cuEventSynchronize(event: CUevent);
     cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent);
+
+    cuGraphCreate(graph: *mut CUgraph, flags: c_uint);
+    cuGraphDestroy(graph: CUgraph);
+    cuGraphAddKernelNode(node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize, launch: *const CUDA_KERNEL_NODE_PARAMS);
+    cuGraphAddMemcpyNode(node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize, copy: *const CUDA_MEMCPY3D, context: CUcontext);
+    cuGraphAddMemsetNode(node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize, fill: *const CUDA_MEMSET_NODE_PARAMS, context: CUcontext);
+    cuGraphInstantiateWithFlags(runnable: *mut CUgraphExec, graph: CUgraph, flags: u64);
+    cuGraphLaunch(runnable: CUgraphExec, stream: CUstream);
+    cuGraphExecDestroy(runnable: CUgraphExec);
 
     cuModuleLoadDataEx(module: *mut CUmodule, image: *const c_void, count: c_uint, options: *mut CUjit_option, values: *mut *mut c_void);
     cuModuleUnload(module: CUmodule);

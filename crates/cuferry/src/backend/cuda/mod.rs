@@ -3,6 +3,7 @@
 //! Devices and contexts are `cust`'s. The rest goes through `cust::sys`, for reasons that stand
 //! beside each call.
 
+mod context;
 mod driver;
 mod program;
 mod queue;
@@ -11,8 +12,8 @@ mod status;
 use std::ptr;
 use std::sync::Arc;
 
+use context::PrimaryContext;
 use cuferry_ptx::Declarations;
-use cust::context::{Context, CurrentContext};
 use cust::device::{Device, DeviceAttribute};
 use cust::{CudaApiVersion, CudaFlags, sys};
 use status::{NO_DEVICE, Status};
@@ -22,27 +23,8 @@ use super::{Address, Backend, Place, Program, Queue, free_host_bytes};
 use crate::{DeviceInfo, Error, GpuInfo, Result};
 
 pub struct Cuda {
-    context: Shared,
+    context: PrimaryContext,
     info: DeviceInfo,
-}
-
-/// Keeps the context alive, which none of `cust`'s handles does.
-#[derive(Clone)]
-struct Shared(Arc<Context>);
-
-impl Shared {
-    /// The driver keeps a current context for each thread, so every call begins with this.
-    #[inline]
-    fn bind(&self) -> Result<()> {
-        CurrentContext::set_current(&*self.0).trying_to("make the GPU current on this thread")
-    }
-
-    /// For `Drop`, which has nobody to tell if it fails.
-    fn release(&self, destroy: impl FnOnce() -> sys::CUresult) {
-        if self.bind().is_ok() {
-            destroy();
-        }
-    }
 }
 
 /// A driver handle, which any thread may use once it has bound the context.
@@ -68,8 +50,7 @@ impl Cuda {
         }
         let device = Device::get_device(ordinal).trying_to(format_args!("find cuda:{ordinal}"))?;
         let info = describe(device, ordinal, count)?;
-        let context = Context::new(device).trying_to(format_args!("open cuda:{ordinal}"))?;
-        Ok(Self { context: Shared(Arc::new(context)), info })
+        Ok(Self { context: PrimaryContext::retain(device, ordinal)?, info })
     }
 }
 
@@ -111,7 +92,7 @@ impl Backend for Cuda {
     }
 
     fn free_bytes(&self) -> Result<usize> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         cust::memory::mem_get_info()
             .trying_to("read the GPU's free memory")
             .map(|(free, _total)| free)
@@ -119,7 +100,7 @@ impl Backend for Cuda {
 
     // `cust`'s buffers free themselves without waiting, and its pinned ones cannot be mapped.
     fn allocate(&self, place: Place, bytes: usize) -> Result<Address> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         let (mut on_device, mut on_host) = (0, ptr::null_mut());
         // SAFETY: the pointers are to locals.
         let (memory, status) = unsafe {

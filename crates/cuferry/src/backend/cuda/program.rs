@@ -4,6 +4,7 @@
 
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
+use std::sync::Arc;
 
 use cuferry_device::__private::Entry;
 use cuferry_ptx::Declarations;
@@ -12,13 +13,13 @@ use cust::sys::{self, CUfunction_attribute, CUjit_option};
 use parking_lot::Mutex;
 
 use super::status::{UNSUPPORTED_PTX_VERSION, is_fatal};
-use super::{Handle, Shared, Status};
+use super::{Handle, PrimaryContext, Status};
 use crate::backend::{Address, Function, Needs, Program};
 use crate::{Error, GpuInfo, Result};
 
 pub struct Module {
     raw: Handle<sys::CUmod_st>,
-    context: Shared,
+    context: PrimaryContext,
 }
 
 /// The reader has refused any NUL but those at the end.
@@ -28,7 +29,7 @@ fn c_string(text: &str) -> CString {
 
 impl Module {
     pub(super) fn load(
-        context: &Shared,
+        context: &PrimaryContext,
         gpu: &GpuInfo,
         name: &str,
         ptx: &str,
@@ -46,7 +47,7 @@ impl Module {
             )));
         }
 
-        context.bind()?;
+        let _current = context.make_current()?;
         let text = c_string(ptx.trim_start_matches('\u{feff}'));
         let (mut raw, mut log) = (ptr::null_mut(), vec![0_u8; 8192]);
         let mut options = [
@@ -86,7 +87,7 @@ impl Module {
     }
 
     fn find(&self, name: &str) -> Result<sys::CUfunction> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         let mut raw = ptr::null_mut();
         // SAFETY: the module is alive.
         unsafe { sys::cuModuleGetFunction(&mut raw, self.raw.0, c_string(name).as_ptr()) }
@@ -95,6 +96,7 @@ impl Module {
     }
 
     fn size_of(&self, kernel: &str, attribute: CUfunction_attribute, what: &str) -> Result<usize> {
+        let _current = self.context.make_current()?;
         let (raw, mut bytes) = (self.find(kernel)?, 0);
         // SAFETY: the function has just been found, and the pointer is to a local.
         unsafe { sys::cuFuncGetAttribute(&mut bytes, attribute, raw) }
@@ -122,7 +124,7 @@ impl Module {
 
 impl Program for Module {
     fn address_of(&self, symbol: &str) -> Result<Address> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         let mut address = 0;
         // SAFETY: the module is alive, and the size may be left out.
         unsafe {
@@ -148,6 +150,7 @@ impl Program for Module {
         _: Option<Entry>,
         Needs { dynamic_shared_bytes, stack_bytes, .. }: Needs,
     ) -> Result<Function> {
+        let _current = self.context.make_current()?;
         let raw = self.find(name)?;
         if dynamic_shared_bytes > 0 {
             // A kernel gets more than 48 KiB only by asking.
@@ -161,7 +164,7 @@ impl Program for Module {
         if stack_bytes > 0 {
             self.reserve_stack(name, stack_bytes)?;
         }
-        Ok(Box::new(Handle(raw)))
+        Ok(Arc::new(Handle(raw)))
     }
 }
 

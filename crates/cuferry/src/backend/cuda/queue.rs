@@ -8,18 +8,18 @@ use cust::sys::{self, CUevent_flags, CUmemorytype, CUstream_flags};
 use smallvec::SmallVec;
 
 use super::status::INVALID_VALUE;
-use super::{Handle, Shared, Status};
+use super::{Handle, PrimaryContext, Status};
 use crate::backend::{Address, Command, Launch, MOST_GRID, Marker, Queue, Rectangle, own};
 use crate::{Error, Result};
 
 pub struct Stream {
     raw: Handle<sys::CUstream_st>,
-    context: Shared,
+    context: PrimaryContext,
 }
 
 impl Stream {
-    pub(super) fn new(context: &Shared) -> Result<Self> {
-        context.bind()?;
+    pub(super) fn new(context: &PrimaryContext) -> Result<Self> {
+        let _current = context.make_current()?;
         let mut raw = ptr::null_mut();
         // `cust` drops this flag, which would tie every stream to the legacy default stream.
         // SAFETY: the pointer is to a local.
@@ -133,7 +133,7 @@ impl Stream {
 
 impl Queue for Stream {
     unsafe fn enqueue(&self, command: &Command) -> Result<()> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         // SAFETY: the caller vouches for the command.
         unsafe {
             match command {
@@ -149,7 +149,7 @@ impl Queue for Stream {
 
     // Waiting for one of `cust`'s events consumes it.
     fn mark(&self, timed: bool) -> Result<Box<dyn Marker>> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         let flags = if timed {
             CUevent_flags::CU_EVENT_DEFAULT
         } else {
@@ -165,14 +165,14 @@ impl Queue for Stream {
     }
 
     fn wait_for(&self, marker: &dyn Marker) -> Result<()> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         // SAFETY: both handles are alive. The wait outlasts the event if it has to.
         unsafe { sys::cuStreamWaitEvent(self.raw.0, own::<Event>(marker).raw.0, 0) }
             .trying_to("make one stream wait for another")
     }
 
     fn is_idle(&self) -> Result<bool> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         // SAFETY: the handle is alive.
         match unsafe { sys::cuStreamQuery(self.raw.0) } {
             sys::CUresult::CUDA_ERROR_NOT_READY => Ok(false),
@@ -181,7 +181,7 @@ impl Queue for Stream {
     }
 
     fn synchronize(&self) -> Result<()> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         // SAFETY: the handle is alive.
         unsafe { sys::cuStreamSynchronize(self.raw.0) }.trying_to("wait for a stream")
     }
@@ -196,18 +196,18 @@ impl Drop for Stream {
 
 struct Event {
     raw: Handle<sys::CUevent_st>,
-    context: Shared,
+    context: PrimaryContext,
 }
 
 impl Marker for Event {
     fn synchronize(&self) -> Result<()> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         // SAFETY: the handle is alive.
         unsafe { sys::cuEventSynchronize(self.raw.0) }.trying_to("wait for an event")
     }
 
     fn time_since(&self, earlier: &dyn Marker) -> Result<Duration> {
-        self.context.bind()?;
+        let _current = self.context.make_current()?;
         let mut milliseconds = 0.0;
         // SAFETY: both handles are alive, and the pointer is to a local.
         unsafe {

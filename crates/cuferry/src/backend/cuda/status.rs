@@ -7,7 +7,7 @@ use std::fmt::Display;
 use cust::error::CudaResult;
 use cust::sys::CUresult;
 
-use super::driver::{self, Failure};
+use super::driver::{self, Refusal};
 use crate::{Error, Result};
 
 pub const INVALID_VALUE: u32 = 1;
@@ -42,11 +42,11 @@ impl<T> Status<T> for CudaResult<T> {
 
 #[cold]
 fn last_error(operation: &dyn Display) -> Error {
-    match driver::last_failure() {
-        Failure::Missing(function) => {
+    match driver::last_refusal() {
+        Refusal::Missing(function) => {
             Error::BrokenDriver { reason: format!("it lacks {function}, needed to {operation}") }
         }
-        Failure::Status(code) => {
+        Refusal::Status(code) => {
             let name = name_of(code).unwrap_or_else(|| "an unknown status".into());
             Error::Driver { operation: operation.to_string(), code, name }
         }

@@ -19,12 +19,12 @@ impl Lines {
 
     #[inline(always)]
     pub fn number(&mut self, at: Line) -> u16 {
-        let slot = ptr::from_ref(at).addr() / size_of::<usize>() % RECENT;
-        match self.all.get(usize::from(self.recent[slot])) {
+        let place = ptr::from_ref(at).addr() / size_of::<usize>() % RECENT;
+        match self.all.get(usize::from(self.recent[place])) {
             Some(&guess) if ptr::eq(guess, at) => {}
-            _ => self.recent[slot] = self.look_up(at),
+            _ => self.recent[place] = self.look_up(at),
         }
-        self.recent[slot]
+        self.recent[place]
     }
 
     #[cold]

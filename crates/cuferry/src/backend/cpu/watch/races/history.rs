@@ -57,8 +57,8 @@ impl History {
         past: &Past,
         suspects: &mut Vec<Suspect>,
     ) {
-        let slot = self.latest.get_mut(word);
-        let Some(latest) = slot.replace(new) else { return };
+        let kept = self.latest.get_mut(word);
+        let Some(latest) = kept.replace(new) else { return };
         let older = self.older.get_mut(word);
         let Older { furthest, before } = *older;
         let mut check = |earlier: Option<Access>| {
@@ -75,7 +75,7 @@ impl History {
             (Group::Stores, Group::Stores) => !continues,
             // Whatever would race with reading back one's own store races with that store too.
             (Group::Stores, Group::Reads) if latest.moment() == new.moment() => {
-                return *slot = Some(latest);
+                return *kept = Some(latest);
             }
             (Group::Stores, _) | (_, Group::Stores) => true,
             _ => !continues && is_held(latest) && furthest.is_none_or(is_held),
@@ -98,7 +98,7 @@ impl History {
             older.furthest = None;
         } else {
             // Reads that go on beside updates are not kept, so that they cannot push those out.
-            *slot = Some(latest);
+            *kept = Some(latest);
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::order::Access;
 
 /// Lives on the stack: sixteen parameters fit without an allocation.
 #[derive(Default)]
-pub struct Packed<'a> {
+pub struct ArgumentList<'a> {
     pub(crate) values: SmallVec<[Value<'a>; 40]>,
     pub(crate) buffers: SmallVec<[BufferArgument<'a>; 16]>,
     pub(crate) cover: Cover,
@@ -56,7 +56,7 @@ pub enum Cover {
     Patches([usize; 3]),
 }
 
-impl<'a> Packed<'a> {
+impl<'a> ArgumentList<'a> {
     /// Has the launch refused unless each of these named numbers fits an `i32`.
     pub(crate) fn require_32_bits(&mut self, counts: &[(&'static str, usize)]) {
         let found = counts.iter().find(|(_, count)| i32::try_from(*count).is_err());
