@@ -31,6 +31,7 @@
 //! | [`Input2d<T>`] | `buffer.matrix(width)?` | read anywhere, by `(x, y)` or by row |
 //! | [`Input3d<T>`] | `buffer.matrix(width)?.layers(height)?` | read anywhere, by `(x, y, z)` |
 //! | [`Elements<T>`] | `&mut buffer` | change the elements that the library hands it |
+//! | [`InElements<T>`], [`OutElements<T>`] | `&buffer`, `&mut buffer` | only read those, or only write them |
 //! | [`PerBlock<T>`] | `&mut buffer` | write its block's element, if it is the block's first thread |
 //! | [`PerTile<T, W, H>`] | `buffer.matrix_mut(width)?` | change its own patch of a 2-D array |
 //! | [`PerTile3d<T, D>`] | `buffer.matrix_mut(width)?.layers(height)?` | change its own elements of a 3-D array |
@@ -91,12 +92,15 @@ pub use math::GpuFloat;
 pub use symbol::{Constant, Global, Pointer, Shared};
 pub use view::{Around2d, Around3d, Input2d, Input3d, PerTile3d, RowPerBlock, RowPerWarp, Walk};
 pub use view::{Cells, DynamicShared, Elements, PerBlock, PerTile, Zip, Zippable};
+pub use view::{InElements, OutElements};
 
 /// Everything that a typical kernel needs: `use cuferry_device::prelude::*;`.
 pub mod prelude {
     pub use crate::math::GpuFloat;
     pub use crate::{AtomicCell, Cells, DynamicShared, Elements, PerBlock, PerTile};
-    pub use crate::{Input2d, Input3d, PerTile3d, RowPerBlock, RowPerWarp};
+    pub use crate::{
+        InElements, Input2d, Input3d, OutElements, PerTile3d, RowPerBlock, RowPerWarp,
+    };
     pub use crate::{address_space, block, grid, kernel, print, println, thread, warp};
 }
 

@@ -7,7 +7,9 @@
 use core::ops::{self, Index};
 
 use crate::{AtomicCell, Constant, Elements, Global, Input2d, Input3d, PerBlock, PerTile};
-use crate::{PerTile3d, Pointer, RowPerBlock, RowPerWarp, Shared, Walk, Zip};
+use crate::{
+    InElements, OutElements, PerTile3d, Pointer, RowPerBlock, RowPerWarp, Shared, Walk, Zip,
+};
 
 /// Declares traits whose `Item` stays unknown, so that no second error follows from its use.
 macro_rules! cures {
@@ -97,6 +99,8 @@ macro_rules! refuse_loops_and_indices {
 
 refuse_loops_and_indices! {
     CallForEachInstead: ['a, T] Elements<'a, T>;
+    CallForEachInstead: ['a, T] InElements<'a, T>;
+    CallForEachInstead: ['a, T] OutElements<'a, T>;
     CallForEachInstead: ['a, T] RowPerBlock<'a, T>;
     CallForEachInstead: ['a, T] RowPerWarp<'a, T>;
     CallForEachOnTheZip: [A, B] Zip<A, B>;

@@ -67,7 +67,8 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let raw =
         parameters.iter().flat_map(|parameter| &parameter.raw).map(|(name, of)| quote!(#name: #of));
     let arguments = parameters.iter().map(|parameter| &parameter.argument);
-    let namings = parameters.iter().map(|parameter| &parameter.naming);
+    let before = parameters.iter().map(|parameter| &parameter.before);
+    let after = parameters.iter().map(|parameter| &parameter.after);
     let align = parameters.iter().find_map(|parameter| parameter.align.as_ref());
 
     Ok(quote! {
@@ -88,8 +89,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
                 // SAFETY: the host passes the arguments that the signature lists.
                 unsafe {
                     let #scope = #device::__private::Scope::enter(header, &__CUFERRY_SIGNATURE) #align;
-                    #(#namings)*
-                    #ident(#(#arguments),*)
+                    #(#before)*
+                    #ident(#(#arguments),*);
+                    #(#after)*
                 }
             });
 

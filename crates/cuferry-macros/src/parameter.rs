@@ -27,8 +27,10 @@ pub struct Parameter {
     pub argument: TokenStream,
     /// For an `Elements`, the call that aligns the division to it.
     pub align: Option<TokenStream>,
-    /// For a view, the call that gives the race checker and the cost report its name.
-    pub naming: Option<TokenStream>,
+    /// For a view, the statements before the body, which give it a scope and tell the race checker
+    /// and the cost report its name, and the one after.
+    pub before: Option<TokenStream>,
+    pub after: Option<TokenStream>,
 }
 
 impl Parameter {
@@ -49,22 +51,28 @@ impl Parameter {
             raw: vec![(raw("value"), raw_type)],
             argument,
             align: None,
-            naming: None,
+            before: None,
+            after: None,
         };
         let view = |handle_type: TokenStream, view: TokenStream, extent: &[&str]| {
             let (address, extent) =
                 (raw("address"), extent.iter().map(|part| raw(part)).collect::<Vec<_>>());
-            let is_elements = last_name(declared).is_some_and(|name| name == "Elements");
+            let is_elements = last_name(declared).is_some_and(|name| name.ends_with("Elements"));
+            let own_scope = raw("scope");
             let check = Check::of_view(position, &view, at);
             let view = check.guard(&view);
             Self {
                 check,
                 handle_type,
                 describe: quote_spanned!(at=> .view::<#view>()),
-                argument: quote_spanned!(at=> <#view as #device::__private::View>::new(&#scope, #address, [#(#extent),*])),
+                argument: quote_spanned!(at=> <#view as #device::__private::View>::new(&#own_scope, #address, [#(#extent),*])),
                 align: is_elements.then(|| quote_spanned!(at=> .aligned_to::<#view>(#address))),
-                naming: Some(
-                    quote_spanned!(at=> #device::__private::name_view::<#view>(#name, #address, [#(#extent),*]);),
+                before: Some(quote_spanned! {at=>
+                    let #own_scope = ::core::clone::Clone::clone(&#scope);
+                    #device::__private::name_view::<#view>(#name, #address, [#(#extent),*]);
+                }),
+                after: Some(
+                    quote_spanned!(at=> <#view as #device::__private::View>::finish(&#own_scope, #address, [#(#extent),*]);),
                 ),
                 raw: [(address, quote!(*mut u8))]
                     .into_iter()
@@ -132,6 +140,7 @@ fn extent_of_view(declared: &Type) -> Option<&'static [&'static str]> {
         "PerTile" => Some(&["width", "height", "pitch"]),
         // With no element type, it is a struct of the user's that has one of the names below.
         _ if last.arguments.is_none() => None,
+        "InElements" | "OutElements" => Some(&["len"]),
         "Input2d" | "RowPerBlock" | "RowPerWarp" => Some(&["width", "height", "pitch"]),
         "Input3d" | "PerTile3d" => Some(&["width", "height", "depth", "pitch", "layer_pitch"]),
         _ => None,

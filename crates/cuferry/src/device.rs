@@ -1,12 +1,15 @@
-//! Opening a device.
+//! A device, and all that can be made from one.
 
+use std::fmt;
 use std::sync::Arc;
-use std::{env, fmt};
+
+use bytemuck::Pod;
 
 use crate::backend::{self, Backend};
-use crate::context::Context;
-use crate::transfer::Staging;
-use crate::{CostReport, DeviceChoice, Error, Result, Stream};
+use crate::order::Context;
+use crate::staging::Staging;
+use crate::{CostReport, DeviceChoice, DeviceInfo, Error, ForeignModule, Module, ModuleSource};
+use crate::{Options, PinnedBuffer, Result, Stream};
 
 /// A GPU, or the CPU standing in for one.
 ///
@@ -14,82 +17,8 @@ use crate::{CostReport, DeviceChoice, Error, Result, Stream};
 /// thread. A clone is the same device; a second [`open`](Self::open) is another one.
 #[derive(Clone)]
 pub struct Device {
-    pub(crate) context: Arc<Context>,
+    context: Arc<Context>,
     staging: Arc<Staging>,
-}
-
-/// What a device is. Its `Display` is one line.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DeviceInfo {
-    /// The product name, or `CPU`.
-    pub name: String,
-    /// The size of its memory, in bytes.
-    pub memory_bytes: usize,
-    /// The most shared memory that one block can have, in bytes.
-    pub shared_bytes_per_block: usize,
-    /// `None` for the CPU device.
-    pub gpu: Option<GpuInfo>,
-    /// Why [`DeviceChoice::Auto`] took the CPU, if it did.
-    pub fallback_reason: Option<&'static str>,
-}
-
-/// What only a GPU has.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GpuInfo {
-    /// The `N` of `cuda:N`.
-    pub ordinal: u32,
-    /// How many GPUs the driver sees.
-    pub gpu_count: u32,
-    /// The compute capability: `(9, 0)` is `sm_90`.
-    pub capability: (u32, u32),
-    /// The number of multiprocessors, each of which runs whole blocks.
-    pub multiprocessors: u32,
-    /// The latest CUDA version that the driver supports.
-    pub cuda_version: (u32, u32),
-}
-
-/// Settings for [`Device::open_with`]. Start from the default and change fields.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// Waits after each launch and keeps guard bands around buffers, so that an error names the
-    /// unsafe kernel that caused it. On by default if `CUFERRY_CHECK` is set and is not `0`.
-    pub checking: bool,
-    /// Runs kernels under the race checker, whose [`Finding`](crate::Finding)s fail a launch as a
-    /// panic does. It needs the CPU device, which [`DeviceChoice::Auto`] then takes. On by default if
-    /// `CUFERRY_RACES` is set and is not `0`.
-    ///
-    /// ```
-    /// # use cuferry::{Device, DeviceChoice, Options};
-    /// let mut options = Options::default();
-    /// options.races = true;
-    /// assert!(!Device::open_with(DeviceChoice::Auto, options)?.is_gpu());
-    /// # Ok::<(), cuferry::Error>(())
-    /// ```
-    pub races: bool,
-    /// Counts what kernels' memory accesses would cost on a GPU, for [`Device::take_costs`]. It needs
-    /// the CPU device too. On by default if `CUFERRY_COSTS` is set and is not `0`.
-    pub costs: bool,
-    /// The most pinned memory that large transfers may keep, in bytes. The default is 256 MiB.
-    pub staging_bytes: usize,
-    /// The largest chunk in which large transfers move, in bytes. The default is 8 MiB.
-    pub chunk_bytes: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let is_set =
-            |name| env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
-        Self {
-            checking: is_set("CUFERRY_CHECK"),
-            races: is_set("CUFERRY_RACES"),
-            costs: is_set("CUFERRY_COSTS"),
-            staging_bytes: 256 << 20,
-            chunk_bytes: 8 << 20,
-        }
-    }
 }
 
 impl Device {
@@ -127,9 +56,28 @@ impl Device {
         self.info().gpu.is_some()
     }
 
-    /// How much of its memory is free, in bytes.
+    /// How many bytes new buffers could get. That includes the pool's, which it gives back as needed.
     pub fn free_bytes(&self) -> Result<usize> {
-        self.context.explain(self.context.backend.free_bytes())
+        self.context.free_bytes()
+    }
+
+    /// How many bytes of dropped buffers the pool keeps for new ones. See [`Options::pool_bytes`].
+    pub fn pooled_bytes(&self) -> usize {
+        self.context.pool.bytes()
+    }
+
+    /// Gives the pool's memory back to the driver, where other libraries and programs can get it. This
+    /// waits for work that still uses a dropped buffer.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// drop(device.stream()?.zeros::<u8>(1 << 20)?);
+    /// device.release_memory()?;
+    /// assert_eq!(device.pooled_bytes(), 0);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
+    pub fn release_memory(&self) -> Result<()> {
+        self.context.pool.shrink_to(&self.context, 0)
     }
 
     /// With [`Options::costs`], a report for each kernel on its launches that have finished since the
@@ -142,23 +90,37 @@ impl Device {
     pub fn stream(&self) -> Result<Stream> {
         Stream::new(&self.context, &self.staging)
     }
+
+    /// Allocates `len` zeroed elements of pinned memory. Pinning is slow, so keep the buffer.
+    pub fn pinned<T: Pod>(&self, len: usize) -> Result<PinnedBuffer<T>> {
+        PinnedBuffer::zeros(&self.context, len)
+    }
+
+    /// Loads device code. On a GPU the driver compiles the PTX now, and caches the result on disk.
+    pub fn load(&self, source: &ModuleSource) -> Result<Module> {
+        Module::load(&self.context, source)
+    }
+
+    /// Loads `ptx` in place of the PTX in `source`, for example the same crate as rust-cuda compiled it.
+    ///
+    /// # Errors
+    /// If any kernel or symbol is missing or has other types than in `source`, and on the CPU device.
+    ///
+    /// # Safety
+    /// `ptx` was compiled from the same device crate. Its types are checked, but not its code.
+    pub unsafe fn load_with_ptx(&self, source: &ModuleSource, ptx: &str) -> Result<Module> {
+        // SAFETY: the caller says that the PTX is this crate's.
+        unsafe { Module::load_with_ptx(&self.context, source, ptx) }
+    }
+
+    /// Loads PTX text. `name` is for error messages.
+    pub fn load_ptx(&self, name: &str, ptx: &str) -> Result<ForeignModule> {
+        ForeignModule::load(&self.context, name, ptx)
+    }
 }
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_tuple("Device").field(self.info()).finish()
-    }
-}
-
-impl fmt::Display for DeviceInfo {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Some(GpuInfo { ordinal, capability: (major, minor), cuda_version, .. }) = self.gpu
-        else {
-            write!(f, "CPU, standing in for a GPU")?;
-            return self.fallback_reason.map_or(Ok(()), |reason| write!(f, " because {reason}"));
-        };
-        let gibibytes = self.memory_bytes as f64 / f64::from(1 << 30);
-        write!(f, "{} (cuda:{ordinal}, sm_{major}{minor}, {gibibytes:.0} GiB, ", self.name)?;
-        write!(f, "driver for CUDA {}.{})", cuda_version.0, cuda_version.1)
     }
 }

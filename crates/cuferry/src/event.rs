@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::Result;
 use crate::backend::Marker;
-use crate::context::Context;
-use crate::{Result, Stream};
+use crate::order::{Context, OrderedQueue};
 
 /// A point in a stream, at which the device notes the time.
 ///
@@ -21,19 +21,16 @@ use crate::{Result, Stream};
 /// # Ok::<(), cuferry::Error>(())
 /// ```
 pub struct Event {
-    marker: Box<dyn Marker>,
+    marker: Arc<dyn Marker>,
     context: Arc<Context>,
 }
 
-impl Stream {
-    /// Marks the end of the work queued so far.
-    pub fn record(&self) -> Result<Event> {
-        let marker = self.context().explain(self.channel.queue.mark(true))?;
-        Ok(Event { marker, context: self.context().clone() })
-    }
-}
-
 impl Event {
+    pub(crate) fn at_end_of(queue: &OrderedQueue) -> Result<Self> {
+        let context = queue.context.clone();
+        Ok(Self { marker: context.with_room(|| queue.raw.mark(true))?, context })
+    }
+
     /// Waits for both events, and gives the time between them. It is zero if `start` came later.
     pub fn elapsed_since(&self, start: &Event) -> Result<Duration> {
         self.context.must_be(&start.context, "the starting event")?;

@@ -27,31 +27,39 @@
 
 mod backend;
 mod choice;
-mod context;
 mod cost;
 mod device;
 mod error;
 mod event;
 mod finding;
+mod fingerprints;
+mod guards;
+mod info;
 mod launch;
+mod loaded;
 mod memory;
 mod module;
+mod options;
 mod order;
+mod recording;
+mod staging;
 mod stream;
-mod transfer;
+mod tape;
 
 pub use bytemuck::Pod;
 pub use choice::DeviceChoice;
 pub use cost::{AccessKind, CostReport, LineCost};
 pub use cuferry_device::{Safe, Unsafe};
-pub use device::{Device, DeviceInfo, GpuInfo, Options};
+pub use device::Device;
 pub use error::{Error, KernelPanic, Launched, Result};
 pub use event::Event;
 pub use finding::{Finding, FindingKind, Site};
+pub use info::{DeviceInfo, GpuInfo};
 pub use launch::{Argument, Arguments, Dimensions, Kernel, Shape, SharedLen};
-pub use memory::{
-    Buffer, Destination, InModule, Matrix, Matrix3d, PinnedBuffer, ReadOnly, Slice, Source,
-    Writable,
-};
+pub use launch::{PipelineArgument, PipelineArguments};
+pub use memory::{Buffer, Destination, InModule, Loan, Matrix, Matrix3d, PinnedBuffer};
+pub use memory::{ReadOnly, Slice, Source, Writable};
 pub use module::{BindError, ForeignModule, Module, ModuleSource, Symbol};
+pub use options::Options;
+pub use recording::Recording;
 pub use stream::Stream;

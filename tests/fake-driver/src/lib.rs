@@ -1,7 +1,7 @@
 //! A `libcuda.so.1` for the failures that a real driver cannot be made to show.
 //!
-//! Its device memory is host memory, its work is done at once, and its kernels do nothing. Each
-//! claims 272 bytes of shared statics.
+//! Its device memory is host memory, its work is done at once, and its kernels and graphs do nothing.
+//! Each kernel claims 272 bytes of shared statics.
 //!
 //! `FAKE_CUDA_FAIL=NAME:CODE:N` makes call number `N` of the function `NAME` return `CODE`. `NAME` may
 //! be `*` for any function that does not release something, and without `N` every call fails.
@@ -107,8 +107,18 @@ driver! {
     cuStreamWaitEvent() {}
     cuEventCreate(event: *mut usize) { *event = 1; }
     cuEventDestroy_v2() {}
+    cuEventQuery() {}
     cuEventRecord() {}
     cuEventSynchronize() {}
+
+    cuGraphCreate(graph: *mut usize) { *graph = 1; }
+    cuGraphAddKernelNode(node: *mut usize) { *node = 1; }
+    cuGraphAddMemcpyNode(node: *mut usize) { *node = 1; }
+    cuGraphAddMemsetNode(node: *mut usize) { *node = 1; }
+    cuGraphInstantiateWithFlags(ready: *mut usize) { *ready = 1; }
+    cuGraphLaunch() {}
+    cuGraphDestroy() {}
+    cuGraphExecDestroy() {}
 
     cuModuleLoadDataEx(module: *mut usize) { *module = 1; }
     cuModuleUnload() {}

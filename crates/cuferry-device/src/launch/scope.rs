@@ -1,5 +1,6 @@
 //! How a kernel's entry point turns raw arguments into views.
 
+use core::cell::Cell;
 use core::hint::assert_unchecked;
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64};
@@ -40,9 +41,12 @@ pub(crate) struct Start {
 #[repr(C, packed(16))]
 pub struct Packed<T>(pub T);
 
-/// One thread's run of a kernel. Views borrow it, so none can outlive the launch.
+/// One thread's run of a kernel. Each view borrows a clone, so none can outlive the launch.
+#[derive(Clone)]
 pub struct Scope {
     pub(crate) division: Division,
+    /// Whether the kernel has gone through its share of that view.
+    pub(crate) is_visited: Cell<bool>,
 }
 
 impl Scope {
@@ -70,13 +74,14 @@ impl Scope {
                 assert_unchecked(thread.z < z);
             }
         }
-        Self { division: Division { lanes: signature.lanes, skew: 0, before, after } }
+        let division = Division { lanes: signature.lanes, skew: 0, before, after };
+        Self { division, is_visited: Cell::new(false) }
     }
 
     /// Shifts the division so that its groups are aligned in the array at `address`.
     #[inline(always)]
     pub fn aligned_to<V: View>(self, address: *mut u8) -> Self {
-        Self { division: self.division.aligned_to::<V::Element>(address.addr()) }
+        Self { division: self.division.aligned_to::<V::Element>(address.addr()), ..self }
     }
 }
 
@@ -107,6 +112,11 @@ pub unsafe trait View {
     /// # Safety
     /// Every thread of the launch passes the same valid range, and nothing but this view writes it.
     unsafe fn new(scope: &Scope, address: *mut u8, extent: Self::Extent) -> Self::Borrowed<'_>;
+
+    /// # Safety
+    /// The arguments are those of `new`, and the kernel's body has returned.
+    #[inline(always)]
+    unsafe fn finish(_scope: &Scope, _address: *mut u8, _extent: Self::Extent) {}
 }
 
 /// Tells the race checker and the cost report what a parameter is called.

@@ -73,6 +73,7 @@ impl Division {
         count: usize,
         visit: impl FnMut(usize, V::Item<'_>),
     ) {
+        V::mark_visited(&views);
         watch::begin_for_each(true);
         // SAFETY: `N` is `self.lanes`.
         unsafe {

@@ -16,8 +16,8 @@ pub struct Zip<A, B> {
     count: usize,
 }
 
-/// What can be zipped onto an [`Elements`]: another one, whose items are `&mut T`, or a `&[T]`,
-/// whose items are `T`.
+/// What can be zipped onto an [`Elements`]: another one or an [`OutElements`](super::OutElements), whose
+/// items are `&mut T`, and a `&[T]` or an [`InElements`](super::InElements), whose items are `T`.
 pub trait Zippable: Lanes {}
 
 impl<T: Pod> Zippable for Elements<'_, T> {}
@@ -67,6 +67,9 @@ pub trait Lanes {
     type Group<const N: usize>: 'static;
     const LARGEST_ELEMENT: usize;
 
+    /// Hears that all of this thread's elements are about to be visited.
+    #[inline(always)]
+    fn mark_visited(_: &Self) {}
     fn whole_len(&self) -> usize;
     fn is_aligned<const N: usize>(&self, index: usize) -> bool;
     fn lane<const N: usize>(group: &mut Self::Group<N>, lane: usize) -> Self::Item<'_>;
@@ -161,6 +164,12 @@ impl<A: Lanes, B: Lanes> Lanes for (A, B) {
     } else {
         B::LARGEST_ELEMENT
     };
+
+    #[inline(always)]
+    fn mark_visited((a, b): &Self) {
+        A::mark_visited(a);
+        B::mark_visited(b);
+    }
 
     #[inline(always)]
     fn whole_len(&self) -> usize {

@@ -2,13 +2,16 @@
 //!
 //! A back end checks nothing and orders nothing beyond a single queue. That is done once, above it.
 
+mod command;
 mod cpu;
 mod cuda;
 
 use std::any::Any;
+use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use command::{Command, Header, Launch, Rectangle, SavedCommand};
 pub use cpu::{Cpu, Writers, free_host_bytes};
 pub use cuda::{Cuda, OUT_OF_MEMORY, is_fatal};
 use cuferry_device::__private::{Entry, SymbolInfo};
@@ -18,6 +21,9 @@ use crate::{CostReport, DeviceInfo, Finding, Result};
 
 /// Host and device memory share one address space, so an address says which it is in.
 pub type Address = u64;
+
+/// A `CUstream`, as other CUDA code knows it.
+pub type RawStream = *mut c_void;
 
 /// Every allocation is aligned to this.
 pub const ALIGNMENT: usize = 256;
@@ -40,8 +46,15 @@ pub trait Backend: Send + Sync {
     /// # Safety
     /// The arguments are those of one `allocate`, and no queued work uses the memory.
     unsafe fn free(&self, place: Place, address: Address, bytes: usize);
+    /// Fails, with the reason, if memory that someone else has allocated is not this device's.
+    fn check_foreign(&self, _address: Address) -> Result<(), String> {
+        Ok(())
+    }
     fn queue(&self) -> Result<Arc<dyn Queue>>;
     fn load(&self, name: &str, ptx: &str, declarations: &Declarations) -> Result<Box<dyn Program>>;
+    /// # Safety
+    /// The commands' memory and functions are alive, and each launch has its kernel's arguments.
+    unsafe fn graph(&self, commands: Vec<SavedCommand>) -> Result<Graph>;
     fn take_costs(&self) -> Vec<CostReport> {
         Vec::new()
     }
@@ -52,8 +65,18 @@ pub trait Queue: Send + Sync {
     /// # Safety
     /// Until the command has run, its memory and function stay alive and nothing races with it.
     unsafe fn enqueue(&self, command: &Command) -> Result<()>;
+    /// # Safety
+    /// As for `enqueue`, for each of the graph's commands. No other thread replays it meanwhile.
+    unsafe fn replay(&self, graph: &Graph) -> Result<()>;
+    /// Calls `foreign`, whose work on the raw stream comes between this queue's earlier and later work.
+    fn lend(&self, foreign: &mut dyn FnMut(RawStream)) -> Result<()>;
+    /// Makes later work wait for all that a foreign stream has been given. The host does not wait.
+    ///
+    /// # Safety
+    /// It is a live stream of this device, or null for the default stream.
+    unsafe fn follow(&self, foreign: RawStream) -> Result<()>;
     /// Marks the end of the work so far.
-    fn mark(&self, timed: bool) -> Result<Box<dyn Marker>>;
+    fn mark(&self, timed: bool) -> Result<Arc<dyn Marker>>;
     /// Makes later work wait for a marker of this device. The host does not wait.
     fn wait_for(&self, marker: &dyn Marker) -> Result<()>;
     /// Whether all the work so far has finished.
@@ -65,7 +88,9 @@ pub trait Queue: Send + Sync {
     }
 }
 
+/// A point in a queue.
 pub trait Marker: Any + Send + Sync {
+    fn is_reached(&self) -> Result<bool>;
     fn synchronize(&self) -> Result<()>;
     /// Both markers are timed and have been reached. Zero if `earlier` was not.
     fn time_since(&self, earlier: &dyn Marker) -> Result<Duration>;
@@ -95,60 +120,8 @@ pub struct Needs {
 /// A kernel, in the form that its own back end knows.
 pub type Function = Arc<dyn Any + Send + Sync>;
 
-pub enum Command<'a> {
-    Copy(Rectangle),
-    /// Writes `count` copies of a pattern of 1, 2 or 4 bytes, to an address aligned to its length.
-    Fill {
-        to: Address,
-        pattern: &'a [u8],
-        count: usize,
-    },
-    Launch(Launch<'a>),
-}
-
-/// A copy of `rows` rows, which start one pitch apart on each side.
-#[derive(Clone, Copy)]
-pub struct Rectangle {
-    pub from: Address,
-    pub from_pitch: usize,
-    pub to: Address,
-    pub to_pitch: usize,
-    pub row_bytes: usize,
-    pub rows: usize,
-}
-
-impl Command<'_> {
-    pub fn copy(from: Address, to: Address, bytes: usize) -> Self {
-        Self::Copy(Rectangle {
-            from,
-            from_pitch: bytes,
-            to,
-            to_pitch: bytes,
-            row_bytes: bytes,
-            rows: 1,
-        })
-    }
-}
-
-impl Rectangle {
-    /// The start of each row, on both sides.
-    fn row_starts(self) -> impl Iterator<Item = (Address, Address)> {
-        (0..self.rows).map(move |row| {
-            (self.from + (row * self.from_pitch) as u64, self.to + (row * self.to_pitch) as u64)
-        })
-    }
-}
-
-pub struct Launch<'a> {
-    pub name: &'a str,
-    pub function: &'a Function,
-    /// It is taller than `MOST_GRID` only if the kernel has tiles, and so a header.
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
-    pub shared_bytes: usize,
-    /// The bytes of each parameter. They are copied before `enqueue` returns.
-    pub arguments: &'a [&'a [u8]],
-}
+/// Commands that one call queues in order, in the form that their own back end knows.
+pub type Graph = Box<dyn Any + Send + Sync>;
 
 /// Gets a back end's own type back. The layer above has refused handles from other devices.
 fn own<T: Any>(handle: &dyn Any) -> &T {

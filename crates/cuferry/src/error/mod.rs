@@ -225,6 +225,36 @@ pub enum Error {
         what: String,
     },
 
+    /// A recording was asked for what only the host can do, such as a download.
+    #[error(
+        "cannot {operation} in a recording\n  help: record only launches, copies, fills and uploads, and do this between replays"
+    )]
+    #[non_exhaustive]
+    NotRecordable {
+        /// What was tried.
+        operation: &'static str,
+    },
+
+    /// A recording uses the memory, and its replays would get in the way.
+    #[error("cannot {operation}, which a recording uses\n  help: {help}")]
+    #[non_exhaustive]
+    HeldByRecording {
+        /// What was tried.
+        operation: &'static str,
+        /// What to do instead.
+        help: &'static str,
+    },
+
+    /// Foreign memory cannot become a buffer.
+    #[error("cannot adopt the memory at {address:#x}: {reason}")]
+    #[non_exhaustive]
+    NotAdoptable {
+        /// Its start.
+        address: u64,
+        /// What stands in the way.
+        reason: String,
+    },
+
     /// The module has no such symbol or kernel.
     #[error("module `{module}` has no {kind} `{name}`{}\n  help: {help}", nearest_names(nearest))]
     #[non_exhaustive]

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64};
 
 use bytemuck::Pod;
-use cuferry_device::{Cells, DynamicShared, Elements, PerBlock};
+use cuferry_device::{Cells, DynamicShared, Elements, InElements, OutElements, PerBlock};
 
 use super::list::{ArgumentList, Cover, Value};
 use crate::memory::HasRegion;
@@ -15,8 +15,8 @@ use crate::{Buffer, Slice, Writable};
 /// | `P` | Argument |
 /// |---|---|
 /// | a `Pod` value | the value |
-/// | `&[T]`, `*const T` | `&Buffer<T>`, a read-only [`Slice`], or `&` any slice of a buffer |
-/// | `Elements<T>`, `Cells<T>`, `PerBlock<T>`, `&[AtomicU32]`, `*mut T` | `&mut Buffer<T>`, or a writable [`Slice`] or `&mut` one |
+/// | `&[T]`, `InElements<T>`, `*const T` | `&Buffer<T>`, a read-only [`Slice`], or `&` any slice of a buffer |
+/// | `Elements<T>`, `OutElements<T>`, `Cells<T>`, `PerBlock<T>`, `&[AtomicU32]`, `*mut T` | `&mut Buffer<T>`, or a writable [`Slice`] or `&mut` one |
 /// | `Input2d<T>` | a read-only [`Matrix`](crate::Matrix), or `&` any matrix of a buffer |
 /// | `PerTile<T, W, H>`, `RowPerBlock<T>`, `RowPerWarp<T>` | a writable [`Matrix`](crate::Matrix) or `&mut` one |
 /// | `Input3d<T>`, `PerTile3d<T, D>` | likewise, a [`Matrix3d`](crate::Matrix3d) |
@@ -80,33 +80,35 @@ macro_rules! flat_argument {
 }
 
 macro_rules! input {
-    ($parameter:ty, $words:literal) => {
-        flat_argument!([T] T: &Buffer<T> => $parameter, Read, $words, Threads);
-        flat_argument!([T] T: Slice<'_, T> => $parameter, Read, $words, Threads);
-        flat_argument!([T] T: &Slice<'_, T> => $parameter, Read, $words, Threads);
-        flat_argument!([T] T: &Slice<'_, T, Writable> => $parameter, Read, $words, Threads);
+    ($parameter:ty, $words:literal, $cover:ident) => {
+        flat_argument!([T] T: &Buffer<T> => $parameter, Read, $words, $cover);
+        flat_argument!([T] T: Slice<'_, T> => $parameter, Read, $words, $cover);
+        flat_argument!([T] T: &Slice<'_, T> => $parameter, Read, $words, $cover);
+        flat_argument!([T] T: &Slice<'_, T, Writable> => $parameter, Read, $words, $cover);
     };
 }
 
 macro_rules! output {
-    ($generic:tt $element:ty: $parameter:ty, $words:literal, $cover:ident) => {
-        flat_argument!($generic $element: &mut Buffer<$element> => $parameter, Modify, $words, $cover);
-        flat_argument!($generic $element: Slice<'_, $element, Writable> => $parameter, Modify, $words, $cover);
-        flat_argument!($generic $element: &mut Slice<'_, $element, Writable> => $parameter, Modify, $words, $cover);
+    ($generic:tt $element:ty: $parameter:ty, $access:ident, $words:literal, $cover:ident) => {
+        flat_argument!($generic $element: &mut Buffer<$element> => $parameter, $access, $words, $cover);
+        flat_argument!($generic $element: Slice<'_, $element, Writable> => $parameter, $access, $words, $cover);
+        flat_argument!($generic $element: &mut Slice<'_, $element, Writable> => $parameter, $access, $words, $cover);
     };
 }
 
 // The number is how many lengths follow the address.
-input!(&[T], 1);
-input!(*const T, 0);
-output!([T] T: Elements<'_, T>, 1, Groups);
-output!([T] T: Cells<'_, T>, 1, Threads);
-output!([T] T: PerBlock<'_, T>, 1, Blocks);
-output!([T] T: *mut T, 0, Threads);
-output!([] u32: &[AtomicU32], 1, Threads);
-output!([] i32: &[AtomicI32], 1, Threads);
-output!([] u64: &[AtomicU64], 1, Threads);
-output!([] i64: &[AtomicI64], 1, Threads);
+input!(&[T], 1, Threads);
+input!(InElements<'_, T>, 1, Groups);
+input!(*const T, 0, Threads);
+output!([T] T: Elements<'_, T>, Modify, 1, Groups);
+output!([T] T: OutElements<'_, T>, Overwrite, 1, Groups);
+output!([T] T: Cells<'_, T>, Modify, 1, Threads);
+output!([T] T: PerBlock<'_, T>, Modify, 1, Blocks);
+output!([T] T: *mut T, Modify, 0, Threads);
+output!([] u32: &[AtomicU32], Modify, 1, Threads);
+output!([] i32: &[AtomicI32], Modify, 1, Threads);
+output!([] u64: &[AtomicU64], Modify, 1, Threads);
+output!([] i64: &[AtomicI64], Modify, 1, Threads);
 
 /// Splits the first parameter off a tuple of them.
 pub trait StartsWithElements {
@@ -118,8 +120,22 @@ impl Arguments<()> for () {
     fn pack_all<'a>(&'a self, _: &mut ArgumentList<'a>) {}
 }
 
-macro_rules! tuples {
-    () => {};
+/// Calls `$implement` with the names of the arguments and parameters of each tuple, from 16 down to 1.
+macro_rules! for_each_tuple {
+    ($implement:ident) => {
+        for_each_tuple!($implement A0 P0 A1 P1 A2 P2 A3 P3 A4 P4 A5 P5 A6 P6 A7 P7 A8 P8 A9 P9 A10 P10 A11 P11 A12 P12 A13 P13 A14 P14 A15 P15);
+    };
+    ($implement:ident $argument:ident $parameter:ident) => {
+        $implement!($argument $parameter);
+    };
+    ($implement:ident $argument:ident $parameter:ident $($others:ident)+) => {
+        $implement!($argument $parameter $($others)+);
+        for_each_tuple!($implement $($others)+);
+    };
+}
+pub(super) use for_each_tuple;
+
+macro_rules! tuple {
     ($first:ident $first_parameter:ident $($argument:ident $parameter:ident)*) => {
         impl<$first_parameter, $first, $($parameter, $argument),*> Arguments<($first_parameter, $($parameter,)*)> for ($first, $($argument,)*)
         where
@@ -140,9 +156,7 @@ macro_rules! tuples {
             type Element = T;
             type Rest = ($($parameter,)*);
         }
-
-        tuples!($($argument $parameter)*);
     };
 }
 
-tuples!(A0 P0 A1 P1 A2 P2 A3 P3 A4 P4 A5 P5 A6 P6 A7 P7 A8 P8 A9 P9 A10 P10 A11 P11 A12 P12 A13 P13 A14 P14 A15 P15);
+for_each_tuple!(tuple);

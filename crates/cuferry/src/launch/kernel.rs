@@ -6,17 +6,19 @@ use std::sync::Arc;
 
 use cuferry_device::__private::{Entry, Signature};
 
+use super::arguments::StartsWithElements;
+use super::host_slices::Plan;
 use super::launcher::Launcher;
 use super::list::ArgumentList;
-use super::{Arguments, Shape};
-use crate::module::Loaded;
+use super::{Arguments, PipelineArguments, Shape, pipeline};
+use crate::loaded::Loaded;
 use crate::{Result, Safe, Stream, Unsafe};
 
 /// A kernel of a loaded module, with the parameter types `P`. `S` is [`Safe`] or [`Unsafe`].
 ///
 /// It keeps its module loaded, and threads can share it.
 pub struct Kernel<P, S = Safe> {
-    pub(super) launcher: Launcher,
+    launcher: Launcher,
     parameters: PhantomData<fn(P) -> P>,
     safety: PhantomData<S>,
 }
@@ -46,6 +48,53 @@ impl<P> Kernel<P, Safe> {
     ) -> Result<()> {
         // SAFETY: as in `launch`.
         unsafe { self.launch_packed(stream, Some(shape), &arguments) }
+    }
+
+    /// Runs an element-wise kernel on ordinary slices, and waits for it. Each slice moves only the way
+    /// that its parameter needs: see [`PipelineArgument`](crate::PipelineArgument).
+    ///
+    /// Large slices go through the device in chunks, so that uploads, the kernel and downloads overlap,
+    /// and they may be larger than the device's memory. Each chunk is a launch of its own, but the
+    /// views report the indices and the length of the whole slices.
+    ///
+    /// The other arguments are as for [`launch`](Self::launch). A buffer that is passed for one of the
+    /// three element views is cut into the same chunks. Every chunk gets all of any other.
+    ///
+    /// # Errors
+    /// If the lengths differ, or the kernel takes a view that follows the grid, such as a `PerBlock`.
+    /// If a launch fails, no work is left in flight, but **the outputs may be partly changed**.
+    pub fn pipeline(
+        &self,
+        stream: &Stream,
+        mut arguments: impl PipelineArguments<P>,
+    ) -> Result<()> {
+        let mut plan = Plan::default();
+        PipelineArguments::add_all_to(&mut arguments, &mut plan);
+        // SAFETY: the kernel is safe, and the types match.
+        unsafe { pipeline::run(&self.launcher, stream, plan) }
+    }
+}
+
+impl<P: StartsWithElements> Kernel<P> {
+    /// A [`pipeline`](Self::pipeline) that changes one slice in place.
+    ///
+    /// The kernel's first parameter is an `Elements<T>`, which `values` stands for. `others` is a
+    /// tuple of its remaining arguments, which it can only read; `()` if there are none.
+    ///
+    /// # Errors
+    /// No work is left in flight, but **`values` may be partly changed**.
+    pub fn apply(
+        &self,
+        stream: &Stream,
+        values: &mut [P::Element],
+        others: impl Arguments<P::Rest> + Copy,
+    ) -> Result<()> {
+        let mut plan = Plan::default();
+        plan.list.position = 1;
+        plan.add_output(values, true);
+        others.pack_all(&mut plan.list);
+        // SAFETY: the kernel is safe, and the types match.
+        unsafe { pipeline::run(&self.launcher, stream, plan) }
     }
 }
 
@@ -92,9 +141,7 @@ impl<P, S> Kernel<P, S> {
         let mut list = ArgumentList::default();
         arguments.pack_all(&mut list);
         // SAFETY: the caller's promise is the same.
-        unsafe {
-            self.launcher.launch(&self.launcher.hold(), &stream.channel, shape, &list, [0, 0])
-        }
+        unsafe { self.launcher.launch(stream, shape, &list) }
     }
 }
 

@@ -7,13 +7,12 @@ use cuferry_ptx::Space;
 use parking_lot::RwLockReadGuard;
 use smallvec::SmallVec;
 
-use super::list::{ArgumentList, Cover};
-use super::{Shape, coverage, guards, stack};
-use crate::backend::{Address, Function, Launch, Needs};
-use crate::memory::Allocation;
-use crate::module::Loaded;
-use crate::order::{Access, Channel, Span, Spot, Turn, Use};
-use crate::{Error, Result};
+use super::list::{ArgumentList, BufferArgument, Cover};
+use super::{Shape, coverage, stack};
+use crate::backend::{Command, Function, Header, Launch, Needs};
+use crate::loaded::Loaded;
+use crate::order::{Access, Context, Span, Use};
+use crate::{Error, Result, Stream};
 
 /// The part of a kernel that does not depend on its types: all that a launch needs, looked up once.
 pub struct Launcher {
@@ -26,12 +25,6 @@ pub struct Launcher {
     /// The symbols that it can reach, which failures travel through.
     symbols: Vec<(Span, Access)>,
     module: Arc<Loaded>,
-}
-
-/// Keeps a module's symbols and bindings as they are while a launch is being queued.
-pub struct Hold<'a> {
-    bindings: RwLockReadGuard<'a, Vec<(Address, Allocation)>>,
-    _gate: Option<RwLockReadGuard<'a, ()>>,
 }
 
 impl Launcher {
@@ -56,9 +49,9 @@ impl Launcher {
                 ));
             }
         }
-        let context = module.context();
+        let (context, program) = (module.context(), &module.held.program);
         let static_shared =
-            context.explain(module.program.static_shared_bytes(name))?.unwrap_or(estimated_shared);
+            context.with_room(|| program.static_shared_bytes(name))?.unwrap_or(estimated_shared);
         let most_shared_bytes =
             context.backend.info().shared_bytes_per_block.saturating_sub(static_shared);
         let needs = Needs {
@@ -67,7 +60,7 @@ impl Launcher {
             stack_bytes: stack::bytes_for_calls(module, name),
         };
         let (signature, entry) = native.unzip();
-        let function = context.explain(module.program.function(name, entry, needs))?;
+        let function = context.with_room(|| program.function(name, entry, needs))?;
 
         let mut declared = declared.clone();
         declared.required_block =
@@ -83,42 +76,41 @@ impl Launcher {
         })
     }
 
-    /// `around` is how many elements of the whole array lie before and after those of this launch.
-    ///
     /// # Safety
     /// The kernel is sound for this shape and these arguments.
     pub unsafe fn launch(
         &self,
-        hold: &Hold,
-        channel: &Channel,
+        stream: &Stream,
         shape: Option<Shape>,
         list: &ArgumentList,
-        around: [usize; 2],
     ) -> Result<()> {
-        let Some(shape) = self.check(channel, shape, list)? else { return Ok(()) };
-        let mut turn = channel.turn();
-        let spot = turn.reserve(0)?;
-        // SAFETY: the caller vouches for the launch, and `check` has passed it.
-        unsafe { self.submit(hold, &mut turn, spot, shape, list, around, None) }?;
-        if channel.context.options.checking {
-            turn.synchronize()?;
-            guards::check(channel, &self.name, turn.last_launch(), list)?;
+        let Some(shape) = self.check(stream.context(), shape, list)? else { return Ok(()) };
+        let mut guarded = Vec::new();
+        if stream.context().options.checking {
+            guarded.extend(list.buffers.iter().map(BufferArgument::guarded));
         }
-        Ok(())
+        let _gate = self.share_gate();
+        // SAFETY: the uses are the arguments and the module, which is all that a kernel can reach.
+        self.describe(shape, list, [0, 0], None, |uses, launch| unsafe {
+            stream.sink().submit(uses, launch, &guarded)
+        })
+    }
+
+    pub fn refusal(&self, reason: String) -> Error {
+        Error::InvalidLaunch { kernel: self.name.to_string(), reason }
     }
 
     /// Refuses what cannot be launched. `None` means that there is nothing to do.
     pub fn check(
         &self,
-        channel: &Channel,
+        context: &Context,
         shape: Option<Shape>,
         list: &ArgumentList,
     ) -> Result<Option<Shape>> {
-        let context = &channel.context;
         context.must_be(self.module.context(), format_args!("kernel `{}`", self.name))?;
         for buffer in &list.buffers {
             context.must_be(
-                &buffer.region.tracker().context,
+                &buffer.region.resource().context,
                 format_args!("argument {} of `{}`", buffer.position, self.name),
             )?;
         }
@@ -126,7 +118,7 @@ impl Launcher {
             self.check_sizes(list)?;
         }
 
-        let refuse = |reason| Error::InvalidLaunch { kernel: self.name.to_string(), reason };
+        let refuse = |reason| self.refusal(reason);
         if let Some((position, of, count)) = list.too_large {
             return Err(refuse(format!(
                 "argument {position} has {count} {of}, and its view allows {}\n  \
@@ -176,63 +168,43 @@ impl Launcher {
         Err(self.module.mismatch(&self.name, difference))
     }
 
-    /// Comes before the staging ring and a stream's turn, as it does for the calls that change a module.
-    pub fn hold(&self) -> Hold<'_> {
-        Hold {
-            bindings: self.module.bindings.read(),
-            _gate: self.module.tracker.launch_gate.as_ref().map(|gate| gate.read()),
-        }
+    /// Keeps the module's symbols and bindings as they are while launches are being queued.
+    #[inline]
+    pub fn share_gate(&self) -> RwLockReadGuard<'_, ()> {
+        self.module.resource.gate.read()
     }
 
-    /// `in_scratch` is an array in the spot that the kernel works on.
+    /// Calls `submit` with the command of a launch whose shape `check` gave, and with what it uses.
     ///
-    /// # Safety
-    /// As for `launch`. `check` gave the shape, and the turn has just reserved the spot.
-    #[allow(clippy::too_many_arguments, reason = "a launch has this many parts")]
-    pub unsafe fn submit(
+    /// In a pipeline, `around` is how many elements lie before and after those of this launch, and
+    /// `outcome` is the memory that its failure is to spoil.
+    #[inline]
+    pub fn describe(
         &self,
-        hold: &Hold,
-        turn: &mut Turn,
-        spot: Spot,
-        shape: Shape,
+        Shape { grid, block, shared_bytes }: Shape,
         list: &ArgumentList,
         around: [usize; 2],
-        in_scratch: Option<Span>,
+        outcome: Option<Span>,
+        submit: impl FnOnce(&[Use], Command) -> Result<()>,
     ) -> Result<()> {
         // These lists are filled in place, since `collect` would copy their unused room as well.
         let mut uses = SmallVec::<[Use; 32]>::new();
-        uses.push(Use::ordering(&self.module.tracker, Access::Read));
+        uses.push(Use::ordering(&self.module.resource, Access::Read));
         list.buffers.iter().for_each(|buffer| uses.push(buffer.region.used_for(buffer.access)));
-        if let Some(span) = in_scratch {
-            uses.push(Use::untracked(span, Access::Modify));
+        if let Some(span) = outcome {
+            uses.push(Use::unordered(span, Access::Overwrite));
         }
         for (span, access) in &self.symbols {
-            uses.push(Use::untracked(span.clone(), *access));
+            uses.push(Use::unordered(span.clone(), *access));
         }
-        for (pointer, buffer) in hold.bindings.iter() {
-            if self.symbols.iter().any(|(span, _)| span.start == *pointer) {
-                uses.push(Use::untracked(buffer.span(), Access::Read));
-            }
-        }
-
-        // The fields of `Header`.
-        let header = [spot.report, around[0] as u64, around[1] as u64];
         let mut arguments = SmallVec::<[&[u8]; 40]>::new();
         list.values.iter().for_each(|value| arguments.push(value.bytes()));
-        if self.signature.is_some() {
-            arguments.push(bytemuck::bytes_of(&header));
-        }
 
-        let Shape { grid, block, shared_bytes } = shape;
-        let launch = Launch {
-            name: &self.name,
-            function: &self.function,
-            grid,
-            block,
-            shared_bytes,
-            arguments: &arguments,
-        };
-        // SAFETY: the uses are the arguments and the module, which is all that a kernel can reach.
-        unsafe { turn.launch(&uses, launch, &self.name, spot) }
+        // The queue gives each launch its report.
+        let header =
+            self.signature.map(|_| Header { report: 0, around: around.map(|len| len as u64) });
+        let (name, function, arguments) = (&self.name, &self.function, &*arguments);
+        let launch = Launch { name, function, grid, block, shared_bytes, arguments, header };
+        submit(&uses, Command::Launch(launch))
     }
 }

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
-use crate::memory::Region;
+use crate::guards::Guarded;
+use crate::memory::{Owner, Region};
 use crate::order::Access;
 
 /// Lives on the stack: sixteen parameters fit without an allocation.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ArgumentList<'a> {
     pub(crate) values: SmallVec<[Value<'a>; 40]>,
     pub(crate) buffers: SmallVec<[BufferArgument<'a>; 16]>,
@@ -18,6 +19,7 @@ pub struct ArgumentList<'a> {
     pub(crate) position: usize,
 }
 
+#[derive(Clone)]
 pub enum Value<'a> {
     Word(u64),
     Bytes(&'a [u8]),
@@ -33,12 +35,24 @@ impl Value<'_> {
     }
 }
 
+#[derive(Clone)]
 pub struct BufferArgument<'a> {
+    /// Which of the list's values is its address.
+    pub(crate) value: usize,
     pub(crate) region: Region<'a>,
     pub(crate) access: Access,
     pub(crate) element_bytes: usize,
     pub(crate) position: usize,
     pub(crate) cover: Cover,
+}
+
+impl BufferArgument<'_> {
+    pub(crate) fn guarded(&self) -> Guarded {
+        let Self { region, access, element_bytes, position, .. } = *self;
+        let bands =
+            if let Owner::Buffer(allocation) = region.owner { allocation.bands } else { None };
+        Guarded { bands, area: region.area(), access, element_bytes, position }
+    }
 }
 
 /// What the grid has to cover. A later variant decides over an earlier one, and otherwise the larger.
@@ -72,9 +86,11 @@ impl<'a> ArgumentList<'a> {
         extent: &[usize],
         cover: Cover,
     ) {
+        let value = self.values.len();
         self.values.push(Value::Word(region.address));
         extent.iter().for_each(|&word| self.values.push(Value::Word(word as u64)));
         self.buffers.push(BufferArgument {
+            value,
             region,
             access,
             element_bytes: size_of::<T>(),

@@ -1,18 +1,19 @@
 //! Launching kernels.
 
-mod apply;
 mod arguments;
 mod coverage;
 mod dimensions;
-mod guards;
+mod host_slices;
 mod kernel;
 mod launcher;
 mod list;
 mod matrices;
+mod pipeline;
 mod shape;
 mod stack;
 
 pub use arguments::{Argument, Arguments, SharedLen};
 pub use dimensions::Dimensions;
+pub use host_slices::{PipelineArgument, PipelineArguments};
 pub use kernel::Kernel;
 pub use shape::Shape;

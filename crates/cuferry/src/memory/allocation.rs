@@ -3,21 +3,17 @@
 use std::any::type_name;
 use std::sync::Arc;
 
-use crate::backend::{ALIGNMENT, Address, Command, Place};
-use crate::context::Context;
-use crate::order::{Access, Span, Tracker};
-use crate::{Error, Result};
-
-/// In checking mode, this much memory on each side of an allocation holds the pattern.
-pub const GUARD_BYTES: usize = 1024;
-pub const GUARD_PATTERN: u8 = 0xA5;
+use crate::backend::{ALIGNMENT, Address, Place};
+use crate::order::{Context, QueueId, Resource, Span};
+use crate::{Error, Result, guards};
 
 pub struct Allocation {
-    pub tracker: Tracker,
+    /// It frees the memory, once no recording holds it either.
+    pub resource: Arc<Resource>,
     pub address: Address,
     pub bytes: usize,
-    pub place: Place,
-    guard_bytes: usize,
+    /// The starts of the two guard bands, in checking mode.
+    pub bands: Option<[Address; 2]>,
 }
 
 /// The size of `len` elements, if they can be allocated at all.
@@ -31,56 +27,69 @@ pub fn byte_size<T>(len: usize) -> Result<usize> {
 }
 
 impl Allocation {
-    /// The memory is not initialized: write all of it before anything reads it.
-    pub fn new(context: &Arc<Context>, place: Place, bytes: usize) -> Result<Self> {
-        let guard_bytes = if context.options.checking { GUARD_BYTES } else { 0 };
-        let start = match bytes + 2 * guard_bytes {
+    /// Device memory, whose first use is on `queue` or else by the host. It may hold a dropped buffer's
+    /// data and still be in use for it, so that first use must be an ordered overwrite of all of it.
+    pub fn on_device(context: &Arc<Context>, bytes: usize, queue: Option<QueueId>) -> Result<Self> {
+        if bytes == 0 || !context.pool.is_on() {
+            return Self::fresh(context, Place::Device, bytes);
+        }
+        let (resource, address) = Resource::pooled(context, bytes, queue)?;
+        Ok(Self { resource, address, bytes, bands: None })
+    }
+
+    /// Memory straight from the back end. It is not initialized: write it before anything reads it.
+    pub fn fresh(context: &Arc<Context>, place: Place, bytes: usize) -> Result<Self> {
+        let band_bytes = if context.options.checking { guards::BAND_BYTES } else { 0 };
+        let total = bytes + 2 * band_bytes;
+        if total == 0 {
             // Even an empty slice needs an aligned address that is not null.
-            0 => ALIGNMENT as Address,
-            total => context.explain(context.backend.allocate(place, total))?,
-        };
-        let allocation = Self {
-            tracker: Tracker::for_buffer(context),
-            address: start + guard_bytes as u64,
-            bytes,
-            place,
-            guard_bytes,
-        };
-        context.explain(allocation.paint_guards())?;
+            let resource = Resource::empty(context, place);
+            return Ok(Self { resource, address: ALIGNMENT as Address, bytes, bands: None });
+        }
+        let start = context.with_room(|| context.backend.allocate(place, total))?;
+        let address = start + band_bytes as u64;
+        // SAFETY: it came from `allocate`, and a resource frees its memory only when its work is over.
+        let free = move |context: &Context| unsafe { context.backend.free(place, start, total) };
+        let mut allocation = Self::freed_by(context, place, address, bytes, free);
+        if band_bytes > 0 {
+            let bands = *allocation.bands.insert([start, allocation.span().end]);
+            // SAFETY: the bands are part of the allocation, which nothing else knows of yet.
+            context.with_room(|| unsafe { guards::paint(context, bands) })?;
+        }
         Ok(allocation)
+    }
+
+    /// Takes charge of memory that exists. `free` is called when nothing uses it any more.
+    pub fn freed_by(
+        context: &Arc<Context>,
+        place: Place,
+        address: Address,
+        bytes: usize,
+        free: impl FnOnce(&Context) + Send + 'static,
+    ) -> Self {
+        let resource = Resource::new(context, place, move |context| {
+            // Whatever gets this address next must not inherit a failure.
+            context.schedule.lock().settle((address..address + bytes as u64).into(), None);
+            free(context);
+        });
+        Self { resource, address, bytes, bands: None }
+    }
+
+    /// Has it filled with zeros before its first use, unless that overwrites all of it.
+    pub fn owe_zeros(&self) {
+        if self.bytes > 0 {
+            self.resource.owe_zeros(self.span());
+        }
     }
 
     pub fn span(&self) -> Span {
         self.address..self.address + self.bytes as u64
     }
-
-    /// The starts of the two guard bands, in checking mode.
-    pub fn guards(&self) -> Option<[Address; 2]> {
-        (self.guard_bytes > 0).then(|| [self.address - self.guard_bytes as u64, self.span().end])
-    }
-
-    pub fn paint_guards(&self) -> Result<()> {
-        let Some(guards) = self.guards() else { return Ok(()) };
-        let queue = self.tracker.context.backend.queue()?;
-        let paint = |to| Command::Fill { to, pattern: &[GUARD_PATTERN], count: GUARD_BYTES };
-        // SAFETY: the bands are part of the allocation, no view reaches them, and the wait follows.
-        let queued =
-            guards.into_iter().try_for_each(|guard| unsafe { queue.enqueue(&paint(guard)) });
-        queued.and(queue.synchronize())
-    }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        let total = self.bytes + 2 * self.guard_bytes;
-        // If the wait fails the device may still use the memory, so that is leaked.
-        if total > 0 && self.tracker.wait_until_free_for(Access::Overwrite).is_ok() {
-            let context = &self.tracker.context;
-            context.schedule.lock().settle(self.span().into(), None);
-            // SAFETY: it came from `allocate`, and all the work that used it has finished.
-            unsafe {
-                context.backend.free(self.place, self.address - self.guard_bytes as u64, total)
-            };
-        }
+        // A recording may keep the memory, but the host has lost its way to it.
+        self.resource.set_borrowable(false);
     }
 }

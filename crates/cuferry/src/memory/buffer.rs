@@ -5,26 +5,22 @@ use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 use bytemuck::Pod;
+use cust::memory::{DeviceCopy, DevicePointer};
 
-use super::{Allocation, CanRead, CanWrite, HasRegion, Matrix, Region, Slice, Writable, byte_size};
-use crate::backend::Place;
-use crate::{Result, Stream};
+use super::{Allocation, CanRead, CanWrite, HasRegion, Matrix, Region, Slice, Writable};
+use crate::Result;
 
-/// An array in device memory, made by [`Stream::upload`] or [`Stream::zeros`].
+/// An array in device memory, made by [`Stream::upload`](crate::Stream::upload) or
+/// [`Stream::zeros`](crate::Stream::zeros).
 ///
-/// The host cannot index it: it passes it to kernels and copies. Dropping it waits for the work that
-/// uses it.
+/// The host cannot index it: it passes it to kernels and copies. It may be dropped while work is queued
+/// on it. That does not wait: the memory goes to the device's pool, and its next use follows that work.
 pub struct Buffer<T> {
     pub(crate) allocation: Allocation,
     element: PhantomData<T>,
 }
 
 impl<T: Pod> Buffer<T> {
-    /// The caller must overwrite all of it before handing it out.
-    pub(crate) fn uninitialized(stream: &Stream, len: usize) -> Result<Self> {
-        Allocation::new(stream.context(), Place::Device, byte_size::<T>(len)?).map(Self::holding)
-    }
-
     pub(crate) fn holding(allocation: Allocation) -> Self {
         Self { allocation, element: PhantomData }
     }
@@ -65,6 +61,14 @@ impl<T: Pod> Buffer<T> {
     /// The elements as rows of `width`, to write.
     pub fn matrix_mut(&mut self, width: usize) -> Result<Matrix<'_, T, Writable>> {
         self.slice_mut(..)?.matrix(width)
+    }
+}
+
+/// The address, as `cust` types it. Using it is ordered only inside
+/// [`Stream::lend`](crate::Stream::lend).
+impl<T: Pod + DeviceCopy> From<&Buffer<T>> for DevicePointer<T> {
+    fn from(buffer: &Buffer<T>) -> Self {
+        Self::from_raw(buffer.allocation.address)
     }
 }
 

@@ -2,17 +2,19 @@
 
 mod allocation;
 mod buffer;
+mod loan;
 mod matrix;
 mod matrix_3d;
 mod pinned;
 mod region;
 mod slice;
 
-pub(crate) use allocation::{Allocation, GUARD_BYTES, GUARD_PATTERN, byte_size};
+pub(crate) use allocation::{Allocation, byte_size};
 pub use buffer::Buffer;
+pub use loan::Loan;
 pub use matrix::Matrix;
 pub use matrix_3d::Matrix3d;
 pub use pinned::PinnedBuffer;
-pub(crate) use region::{CanRead, CanWrite, HasRegion, Owner, Region, checked_range};
+pub(crate) use region::{CanRead, CanWrite, HasRegion, Owner, Region, SymbolKind, checked_range};
 pub use region::{Destination, Source};
 pub use slice::{InModule, ReadOnly, Slice, Writable};

@@ -1,33 +1,33 @@
 //! Host memory that the device can reach by itself.
 
 use std::ops::RangeBounds;
+use std::sync::Arc;
 use std::{fmt, slice};
 
 use bytemuck::Pod;
 
 use super::{Allocation, Buffer, CanRead, CanWrite, HasRegion, Region, Slice, Writable, byte_size};
+use crate::Result;
 use crate::backend::Place;
-use crate::order::Access;
-use crate::{Device, Result};
+use crate::order::{Access, Context};
 
 /// An array in page-locked host memory. [`Stream::copy`](crate::Stream::copy) moves it at the bus's
 /// full speed while the host goes on.
 ///
 /// The host reaches the elements through [`read`](Self::read) and [`write`](Self::write), which wait
-/// for the copies in flight. A kernel can also take a slice of it, and then works across the bus.
+/// for the work that uses this buffer, and for nothing queued after that. So does dropping it. A kernel
+/// can also take a slice of it, and then works across the bus.
 pub struct PinnedBuffer<T>(Buffer<T>);
 
-impl Device {
-    /// Allocates `len` zeroed elements of pinned memory. Pinning is slow, so keep the buffer.
-    pub fn pinned<T: Pod>(&self, len: usize) -> Result<PinnedBuffer<T>> {
-        let allocation = Allocation::new(&self.context, Place::Pinned, byte_size::<T>(len)?)?;
+impl<T: Pod> PinnedBuffer<T> {
+    pub(crate) fn zeros(context: &Arc<Context>, len: usize) -> Result<Self> {
+        let allocation = Allocation::fresh(context, Place::Pinned, byte_size::<T>(len)?)?;
         // SAFETY: the memory is on the host, and nothing else knows of it yet.
         unsafe { (allocation.address as *mut u8).write_bytes(0, allocation.bytes) };
-        Ok(PinnedBuffer(Buffer::holding(allocation)))
+        allocation.resource.set_borrowable(true);
+        Ok(Self(Buffer::holding(allocation)))
     }
-}
 
-impl<T: Pod> PinnedBuffer<T> {
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.0.len()
@@ -44,7 +44,7 @@ impl<T: Pod> PinnedBuffer<T> {
     /// If they came from a launch that failed.
     pub fn read(&self) -> Result<&[T]> {
         let start = self.wait(Access::Read)?;
-        // SAFETY: no write is in flight, and none can be queued while `self` is borrowed.
+        // SAFETY: no write is in flight, and queuing one takes `&mut self`, even by a replay.
         Ok(unsafe { slice::from_raw_parts(start, self.len()) })
     }
 
@@ -54,14 +54,14 @@ impl<T: Pod> PinnedBuffer<T> {
     /// If they came from a launch that failed. A copy or fill that overwrites them clears that.
     pub fn write(&mut self) -> Result<&mut [T]> {
         let start = self.wait(Access::Modify)?;
-        // SAFETY: no work is in flight, and none can be queued while `self` is borrowed.
+        // SAFETY: no work is in flight, and queuing any borrows `self`, even by a replay.
         Ok(unsafe { slice::from_raw_parts_mut(start, self.len()) })
     }
 
     fn wait(&self, access: Access) -> Result<*mut T> {
         let allocation = &self.0.allocation;
-        allocation.tracker.wait_until_free_for(access)?;
-        allocation.tracker.context.schedule.lock().poison.check(allocation.span().into())?;
+        allocation.resource.wait_until_free_for(access)?;
+        allocation.resource.context.schedule.lock().poison.check(allocation.span().into())?;
         Ok(allocation.address as *mut T)
     }
 

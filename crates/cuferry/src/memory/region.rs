@@ -2,13 +2,14 @@
 
 use std::fmt;
 use std::ops::{Bound, Range, RangeBounds};
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use parking_lot::RwLockWriteGuard;
 
 use super::Allocation;
-use crate::backend::{Address, Place};
-use crate::order::{Access, Area, Tracker, Use};
+use crate::backend::Address;
+use crate::order::{Access, Area, Resource, Use};
 use crate::{Error, Result};
 
 /// What a copy can read: a `&`[`Buffer`](crate::Buffer), a `&`[`PinnedBuffer`](crate::PinnedBuffer), a
@@ -56,18 +57,21 @@ impl<R: HasRegion> HasRegion for &mut R {
 #[derive(Clone, Copy)]
 pub enum Owner<'a> {
     Buffer(&'a Allocation),
-    /// A module's symbol, or the buffer bound to it.
-    Symbol {
-        tracker: &'a Tracker,
-        name: &'a str,
-        is_global: bool,
-    },
+    Symbol { resource: &'a Arc<Resource>, name: &'a str, kind: SymbolKind },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SymbolKind {
+    Constant,
+    Global,
+    /// Not the symbol itself, but the buffer that is bound to it.
+    Bound,
 }
 
 impl fmt::Display for Owner<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Buffer(allocation) if allocation.place == Place::Pinned => {
+            Self::Buffer(allocation) if allocation.resource.is_pinned() => {
                 f.write_str("a pinned buffer")
             }
             Self::Buffer(_) => f.write_str("a buffer"),
@@ -97,18 +101,19 @@ impl<'a> Region<'a> {
         Self::flat(Owner::Buffer(allocation), allocation.address, allocation.bytes)
     }
 
-    pub(crate) fn tracker(&self) -> &'a Tracker {
+    #[inline]
+    pub(crate) fn resource(&self) -> &'a Arc<Resource> {
         match self.owner {
-            Owner::Buffer(allocation) => &allocation.tracker,
-            Owner::Symbol { tracker, .. } => tracker,
+            Owner::Buffer(allocation) => &allocation.resource,
+            Owner::Symbol { resource, .. } => resource,
         }
     }
 
-    /// Keeps other threads' launches out while this is written, if it is a module's. Otherwise the
-    /// chunks of one `apply` could see different constants. It comes before a stream's turn.
+    /// Keeps out the work that reaches this memory without borrowing it: other threads' launches of its
+    /// module, and replays.
     #[inline]
-    pub(crate) fn exclude_launches(&self) -> Option<RwLockWriteGuard<'a, ()>> {
-        self.tracker().launch_gate.as_ref().map(|gate| gate.write())
+    pub(crate) fn close_gate(&self) -> RwLockWriteGuard<'a, ()> {
+        self.resource().gate.write()
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -139,7 +144,7 @@ impl<'a> Region<'a> {
 
     pub(crate) fn used_for(&self, access: Access) -> Use<'a> {
         Use {
-            tracker: Some(self.tracker()),
+            resource: Some(self.resource()),
             order: self.order_of(access),
             area: self.area(),
             access,
@@ -148,8 +153,8 @@ impl<'a> Region<'a> {
 
     /// Launches are ordered as readers of their module, so that they can overlap, yet they may change
     /// its globals. Any other access to one of those must therefore be ordered as a write.
-    pub(crate) fn order_of(&self, access: Access) -> Access {
-        if matches!(self.owner, Owner::Symbol { is_global: true, .. }) {
+    fn order_of(&self, access: Access) -> Access {
+        if matches!(self.owner, Owner::Symbol { kind: SymbolKind::Global, .. }) {
             Access::Modify
         } else {
             access

@@ -4,13 +4,14 @@
 //! symbol is not a copy's destination at all: only these methods change it.
 
 use std::fmt;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use cuferry_device::Pointer;
 
 use super::Module;
 use crate::backend::ALIGNMENT;
-use crate::memory::{Allocation, HasRegion, Owner, Region};
+use crate::memory::{Allocation, HasRegion, Owner, Region, SymbolKind};
 use crate::order::Access;
 use crate::{Buffer, Error, InModule, Result, Slice, Stream};
 
@@ -68,16 +69,13 @@ impl Module {
     /// The buffer behind a symbol, to use with any of a [`Stream`]'s copies. Empty if none is bound.
     pub fn bound<T: Pod>(&self, symbol: &'static Pointer<T>) -> Result<Slice<'_, T, InModule>> {
         let pointer = self.region_of(symbol.info())?;
-        let bindings = self.loaded.bindings.read();
-        let bound = bindings.iter().find(|(address, _)| *address == pointer.address);
+        let bindings = self.loaded.held.bindings.lock();
+        let bound = bindings.get(&pointer.address);
         let (address, bytes) =
-            bound.map_or((ALIGNMENT as u64, 0), |(_, buffer)| (buffer.address, buffer.bytes));
+            bound.map_or((ALIGNMENT as u64, 0), |buffer| (buffer.address, buffer.bytes));
         // The buffer stays bound while the slice borrows `self`, because unbinding takes `&mut self`.
-        let owner = Owner::Symbol {
-            tracker: &self.loaded.tracker,
-            name: symbol.info().name,
-            is_global: false,
-        };
+        let (resource, name) = (&self.loaded.resource, symbol.info().name);
+        let owner = Owner::Symbol { resource, name, kind: SymbolKind::Bound };
         Ok(Slice::new(Region::flat(owner, address, bytes)))
     }
 
@@ -89,26 +87,34 @@ impl Module {
         buffer: &mut Option<Buffer<T>>,
     ) -> Result<()> {
         let pointer = self.region_of(symbol.info())?;
-        stream.owns(&pointer)?;
-        // A bound buffer is ordered by its module's tracker and not by its own, so both must be at
+        let queue = stream.live("bind or unbind a buffer")?;
+        stream.accepts(&pointer)?;
+        // A bound buffer is ordered by its module's resource and not by its own, so both must be at
         // rest when it changes hands.
         if let Some(buffer) = buffer {
-            stream.owns(&buffer.region())?;
-            buffer.allocation.tracker.wait_until_free_for(Access::Modify)?;
+            stream.accepts(&buffer.region())?;
+            if Arc::strong_count(&buffer.allocation.resource) > 1 {
+                return Err(Error::HeldByRecording {
+                    operation: "bind this buffer",
+                    help: "drop the recording first, or bind a copy of the buffer",
+                });
+            }
+            queue.wait_until_free_for(&buffer.region().used_for(Access::Modify))?;
         }
-        // Launches hold this lock for reading, so none can start until the swap is complete.
-        let mut bindings = self.loaded.bindings.write();
-        self.loaded.tracker.wait_until_free_for(Access::Modify)?;
+        let _no_launches = pointer.close_gate();
+        self.loaded.resource.wait_until_free_for(Access::Modify)?;
 
         let value = buffer
             .as_ref()
             .map_or([0, 0], |buffer| [buffer.allocation.address, buffer.len() as u64]);
-        stream.write_region(bytemuck::bytes_of(&value), pointer)?;
+        stream.write_behind_gate(bytemuck::bytes_of(&value), pointer)?;
 
-        let previous = bindings.extract_if(.., |(address, _)| *address == pointer.address).next();
-        let previous: Option<Allocation> = previous.map(|(_, allocation)| allocation);
-        let new = std::mem::replace(buffer, previous.map(Buffer::holding));
-        bindings.extend(new.map(|new| (pointer.address, new.allocation)));
+        let new = buffer.take().map(|buffer| buffer.allocation);
+        let target = new.as_ref().map(Allocation::span);
+        queue.context.schedule.lock().poison.point(pointer.address, target);
+        let mut bindings = self.loaded.held.bindings.lock();
+        *buffer = bindings.remove(&pointer.address).map(Buffer::holding);
+        bindings.extend(new.map(|new| (pointer.address, new)));
         Ok(())
     }
 }

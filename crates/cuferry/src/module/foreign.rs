@@ -8,8 +8,10 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use cuferry_ptx::{Declarations, Space};
 
-use super::{Loaded, Symbol, loaded};
-use crate::{Device, Error, Kernel, Result, Unsafe};
+use super::Symbol;
+use crate::loaded::{self, Loaded};
+use crate::order::Context;
+use crate::{Error, Kernel, Result, Unsafe};
 
 /// PTX from nvcc, Triton, rust-cuda or any other compiler.
 ///
@@ -24,20 +26,17 @@ pub struct ForeignModule {
     not_sync: PhantomData<Cell<()>>,
 }
 
-impl Device {
-    /// Loads PTX text. `name` is for error messages.
-    pub fn load_ptx(&self, name: &str, ptx: &str) -> Result<ForeignModule> {
+impl ForeignModule {
+    pub(crate) fn load(context: &Arc<Context>, name: &str, ptx: &str) -> Result<Self> {
         let declarations = loaded::read(name, ptx)?;
-        let state = if self.is_gpu() {
-            Ok(Arc::new(Loaded::new(&self.context, name, ptx, declarations)?))
+        let state = if context.backend.info().gpu.is_some() {
+            Ok(Arc::new(Loaded::new(context, name, ptx, declarations)?))
         } else {
             Err(declarations)
         };
-        Ok(ForeignModule { name: name.into(), state, not_sync: PhantomData })
+        Ok(Self { name: name.into(), state, not_sync: PhantomData })
     }
-}
 
-impl ForeignModule {
     /// The symbol that the PTX calls `name`, taken to hold a `T`.
     ///
     /// # Errors

@@ -2,9 +2,7 @@
 
 mod binding;
 mod features;
-mod fingerprints;
 mod foreign;
-mod loaded;
 mod symbol;
 
 use std::cell::Cell;
@@ -16,13 +14,13 @@ pub use binding::BindError;
 use cuferry_device::__private::{Fingerprint, SymbolDef, SymbolInfo};
 use cuferry_device::KernelDef;
 use features::Features;
-pub(crate) use fingerprints::Fingerprints;
 pub use foreign::ForeignModule;
-pub(crate) use loaded::Loaded;
 pub use symbol::Symbol;
 
+use crate::loaded::{self, Loaded};
 use crate::memory::Region;
-use crate::{Device, Error, Kernel, Result};
+use crate::order::Context;
+use crate::{Error, Kernel, Result, fingerprints};
 
 /// The PTX of a device crate, embedded in the program by [`include_module!`](crate::include_module).
 pub struct ModuleSource {
@@ -80,35 +78,31 @@ pub struct Module {
     not_sync: PhantomData<Cell<()>>,
 }
 
-impl Device {
-    /// Loads device code. On a GPU the driver compiles the PTX now, and caches the result on disk.
-    pub fn load(&self, source: &ModuleSource) -> Result<Module> {
+impl Module {
+    pub(crate) fn load(context: &Arc<Context>, source: &ModuleSource) -> Result<Self> {
         let declarations = loaded::read(source.name, source.ptx)?;
-        let mut loaded = Loaded::new(&self.context, source.name, source.ptx, declarations)?;
+        let mut loaded = Loaded::new(context, source.name, source.ptx, declarations)?;
         loaded.is_embedded = true;
-        Ok(Module::new(source, loaded))
+        Ok(Self::new(source, loaded))
     }
 
-    /// Loads `ptx` in place of the PTX in `source`, for example the same crate as rust-cuda compiled it.
-    ///
-    /// # Errors
-    /// If any kernel or symbol is missing or has other types than in `source`, and on the CPU device.
-    ///
     /// # Safety
-    /// `ptx` was compiled from the same device crate. Its types are checked, but not its code.
-    pub unsafe fn load_with_ptx(&self, source: &ModuleSource, ptx: &str) -> Result<Module> {
+    /// `ptx` was compiled from the same device crate as `source`.
+    pub(crate) unsafe fn load_with_ptx(
+        context: &Arc<Context>,
+        source: &ModuleSource,
+        ptx: &str,
+    ) -> Result<Self> {
         let declarations = loaded::read(source.name, ptx)?;
         fingerprints::compare(source.name, &loaded::read(source.name, source.ptx)?, &declarations)?;
-        if !self.is_gpu() {
+        if context.backend.info().gpu.is_none() {
             return Err(Error::NeedsGpu {
                 operation: format!("load other PTX for `{}`", source.name),
             });
         }
-        Ok(Module::new(source, Loaded::new(&self.context, source.name, ptx, declarations)?))
+        Ok(Self::new(source, Loaded::new(context, source.name, ptx, declarations)?))
     }
-}
 
-impl Module {
     fn new(source: &ModuleSource, loaded: Loaded) -> Self {
         Self { loaded: Arc::new(loaded), features: Features::of(source.ptx), not_sync: PhantomData }
     }
@@ -134,7 +128,7 @@ impl Module {
 
     fn region_of(&self, symbol: &'static SymbolInfo) -> Result<Region<'_>> {
         self.check("symbol", symbol.name, symbol.path, symbol.fingerprint)?;
-        self.loaded.program.initialize(symbol);
+        self.loaded.held.program.initialize(symbol);
         self.loaded.region_of(symbol.name, symbol.initial_bytes.len())
     }
 

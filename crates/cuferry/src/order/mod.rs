@@ -1,27 +1,28 @@
 //! Orders work by the data that it touches, and carries failures along with that data.
 //!
-//! A command goes to its [`Turn`] with a list of the memory that it [`Use`]s. From those lists come
-//! the waits between streams (`tracker`, `schedule`) and, once the work has finished, the spread of a
-//! kernel's failure (`poison`, `unreported`).
-//!
-//! Two kinds of command have no list, because the host waits for them before anything else can use
-//! their memory: the copies of a large upload or download, which first waits on the [`Tracker`] and
-//! sees to poison itself, and checking mode's painting and reading of guard bands.
+//! Start with `README.md` in this folder: it has the terms, the order of the locks, and one launch
+//! from the call to its retirement.
 
 mod area;
-mod channel;
+mod context;
+mod history;
+mod log;
 mod poison;
+mod pool;
+mod queue;
 mod report;
+mod resource;
 mod schedule;
-mod tracker;
 mod unreported;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use area::Area;
-pub use channel::{Channel, REPORT_BYTES, Spot, Turn};
-pub use schedule::Schedule;
-pub use tracker::Tracker;
+pub use context::Context;
+pub use log::Step;
+pub use queue::{OrderedQueue, Purpose, REPORT_BYTES};
+pub use resource::Resource;
 
 use crate::backend::Address;
 
@@ -40,7 +41,7 @@ pub enum Access {
 #[derive(Clone)]
 pub struct Use<'a> {
     /// What orders the access. `None` if another use of the command already does.
-    pub tracker: Option<&'a Tracker>,
+    pub resource: Option<&'a Arc<Resource>>,
     /// What the access counts as for that ordering.
     pub order: Access,
     /// Where a failure can come from or go to.
@@ -48,22 +49,37 @@ pub struct Use<'a> {
     pub access: Access,
 }
 
+/// The part of a use that failures travel through.
+pub type Effect = (Area, Access);
+
 impl<'a> Use<'a> {
     /// Orders a command, and carries no failure.
-    pub fn ordering(tracker: &'a Tracker, order: Access) -> Self {
-        Self { tracker: Some(tracker), order, area: (0..0).into(), access: Access::Read }
+    pub fn ordering(resource: &'a Arc<Resource>, order: Access) -> Self {
+        Self { resource: Some(resource), order, area: (0..0).into(), access: Access::Read }
     }
 
     /// Carries failures through memory that is private, or ordered by another use.
-    pub fn untracked(span: Span, access: Access) -> Self {
-        Self { tracker: None, order: access, area: span.into(), access }
+    pub fn unordered(span: Span, access: Access) -> Self {
+        Self { resource: None, order: access, area: span.into(), access }
+    }
+
+    #[inline]
+    pub fn effect(&self) -> Effect {
+        (self.area, self.access)
+    }
+
+    fn overwrites(&self, span: &Span) -> bool {
+        self.access == Access::Overwrite && self.area.rows == 1 && self.area.span() == *span
     }
 }
 
-/// A moment on one stream. Ticks count up across the whole device, so a new stream can take over
-/// an old one's slot.
+/// A queue's place in the schedule. A new queue can take over a dropped one's.
+pub type QueueId = usize;
+
+/// A moment on one queue. Ticks count up across the whole device, so a stamp from a dropped queue is
+/// in the past of the one that takes its place.
 #[derive(Clone, Copy)]
 struct Stamp {
-    stream: usize,
+    queue: QueueId,
     tick: u64,
 }

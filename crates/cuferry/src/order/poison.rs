@@ -1,11 +1,12 @@
 //! Marks the memory that a failed launch could have written.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rangemap::RangeMap;
 
-use super::{Access, Area};
+use super::{Access, Area, Effect, Span};
 use crate::backend::Address;
 use crate::{Error, Result};
 
@@ -49,13 +50,25 @@ impl PartialEq for Failure {
 
 impl Eq for Failure {}
 
-/// Empty unless something has failed, and then no work at all.
 #[derive(Default)]
-pub struct Poison(RangeMap<Address, Failure>);
+pub struct Poison {
+    /// Empty unless something has failed, and then following a command is no work at all.
+    spoiled: RangeMap<Address, Failure>,
+    /// By the address of a pointer symbol, the buffer that is bound to it.
+    targets: HashMap<Address, Span>,
+}
 
 impl Poison {
+    /// From now on, a command that reads the pointer at this address reads `target` too.
+    pub fn point(&mut self, pointer: Address, target: Option<Span>) {
+        match target {
+            Some(target) => self.targets.insert(pointer, target),
+            None => self.targets.remove(&pointer),
+        };
+    }
+
     fn failures_in(&self, area: Area) -> impl Iterator<Item = &Failure> {
-        let nearby = self.0.overlapping(area.span());
+        let nearby = self.spoiled.overlapping(area.span());
         nearby.filter(move |(spoiled, _)| area.touches(spoiled)).map(|(_, failure)| failure)
     }
 
@@ -70,10 +83,12 @@ impl Poison {
         let is_exact = area.rows <= MOST_EXACT_ROWS;
         match failure {
             _ if area.is_empty() => {}
-            Some(failure) if is_exact => rows.for_each(|row| self.0.insert(row, failure.clone())),
-            Some(failure) => self.0.insert(area.span(), failure.clone()),
+            Some(failure) if is_exact => {
+                rows.for_each(|row| self.spoiled.insert(row, failure.clone()))
+            }
+            Some(failure) => self.spoiled.insert(area.span(), failure.clone()),
             None if is_exact && self.failures_in(area).next().is_some() => {
-                rows.for_each(|row| self.0.remove(row));
+                rows.for_each(|row| self.spoiled.remove(row));
             }
             None => {}
         }
@@ -84,16 +99,20 @@ impl Poison {
     pub(super) fn follow<'a>(
         &mut self,
         tick: u64,
-        effects: impl Iterator<Item = &'a (Area, Access)> + Clone,
+        effects: impl Iterator<Item = &'a Effect> + Clone,
         own: Option<&Failure>,
     ) -> Option<Failure> {
-        if own.is_none() && self.0.is_empty() {
+        if own.is_none() && self.spoiled.is_empty() {
             return None;
         }
         let inputs = effects.clone().filter(|(_, access)| *access != Access::Overwrite);
+        let target_of = |area: &Area| self.targets.get(&area.start).filter(|_| !area.is_empty());
         // Launches that share a global are not ordered, so a later one may have been followed first.
         let inherited = inputs
-            .flat_map(|(area, _)| self.failures_in(*area))
+            .flat_map(|(area, _)| {
+                target_of(area).cloned().map(Area::from).into_iter().chain([*area])
+            })
+            .flat_map(|area| self.failures_in(area))
             .find(|failure| failure.0.tick < tick)
             .cloned();
         let cause = inherited.as_ref().or(own);

@@ -1,4 +1,4 @@
-//! Reads the record that a failed launch leaves.
+//! The record that a failed launch leaves.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,6 +7,14 @@ use cuferry_device::__private::{Report, VALUE_MARK};
 
 use crate::backend::{Address, Queue};
 use crate::{Error, KernelPanic, Launched};
+
+/// # Safety
+/// `report` is pinned memory with room for one, and nothing else uses it.
+#[inline]
+pub unsafe fn clear(report: Address) {
+    // SAFETY: the caller vouches for the report, which starts with its flag.
+    unsafe { (report as *mut u32).write(0) }
+}
 
 /// # Safety
 /// `report` is that of a launch that has finished on `queue`.

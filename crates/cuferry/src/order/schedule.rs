@@ -1,182 +1,214 @@
-//! What each stream has been given, and how much of that is known to have finished.
+//! Decides what each command waits for, and follows up the ones that have finished.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use slab::Slab;
 
+use super::history::{History, HistoryId};
+use super::log::{Entry, QueueLog};
 use super::poison::{Failure, Poison};
-use super::tracker::History;
-use super::unreported::Unreported;
-use super::{Access, Area, Stamp, Use, report};
-use crate::backend::{Address, Command, Queue};
+use super::{Access, Area, Effect, Purpose, QueueId, Resource, Span, Stamp, Step, Use, report};
+use crate::backend::{Command, Queue};
 use crate::{Error, Launched, Result};
 
 #[derive(Default)]
 pub struct Schedule {
     clock: u64,
     launches: u64,
-    /// A dropped stream leaves its slot empty.
-    streams: Vec<Option<Timeline>>,
+    /// How many of the queues are the user's streams.
+    streams: usize,
+    /// By `QueueId`. A dropped queue leaves a gap.
+    logs: Vec<Option<QueueLog>>,
     pub(super) histories: Slab<History>,
     pub poison: Poison,
 }
 
-struct Timeline {
-    queue: Arc<dyn Queue>,
-    /// The ticks of its latest step, and of the latest one known to have finished.
-    last: u64,
-    finished: u64,
-    /// For each other slot, the tick up to which this stream already waits.
-    waits_for: Vec<u64>,
-    /// The unfinished steps, and their effects end to end. Both keep their capacity, so that a
-    /// launch allocates nothing.
-    steps: VecDeque<(u64, Step)>,
-    effects: VecDeque<(Area, Access)>,
-    /// The number of its latest launch.
-    last_launch: u64,
-    unreported: Unreported,
-}
-
-enum Step {
-    Wait(Stamp),
-    Work { effects: usize, launch: Option<(Launched, Address)> },
-}
-
 impl Schedule {
-    pub(super) fn add_stream(&mut self, queue: Arc<dyn Queue>) -> usize {
-        let slot = self.streams.iter().position(Option::is_none).unwrap_or_else(|| {
-            self.streams.push(None);
-            self.streams.len() - 1
+    pub(super) fn add_queue(&mut self, queue: Arc<dyn Queue>, purpose: Purpose) -> QueueId {
+        let id = self.logs.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.logs.push(None);
+            self.logs.len() - 1
         });
-        self.streams[slot] = Some(Timeline {
-            queue,
-            last: self.clock,
-            finished: self.clock,
-            waits_for: Vec::new(),
-            steps: VecDeque::new(),
-            effects: VecDeque::new(),
-            last_launch: 0,
-            unreported: Unreported::default(),
-        });
-        slot
+        self.logs[id] = Some(QueueLog::new(queue, purpose, self.clock));
+        self.streams += usize::from(purpose == Purpose::Stream);
+        id
     }
 
-    /// The stream must be idle.
-    pub(super) fn remove_stream(&mut self, stream: usize) {
-        self.streams[stream] = None;
+    /// The queue must be idle.
+    pub(super) fn remove_queue(&mut self, id: QueueId) {
+        self.streams -= usize::from(self.log(id).purpose == Purpose::Stream);
+        self.logs[id] = None;
     }
 
-    fn timeline(&mut self, stream: usize) -> &mut Timeline {
-        self.streams[stream].as_mut().expect("a stream has its slot until it is dropped")
+    #[inline]
+    pub(super) fn log(&mut self, id: QueueId) -> &mut QueueLog {
+        self.logs[id].as_mut().expect("a queue has its log until it is dropped")
     }
 
-    pub(super) fn now(&mut self, stream: usize) -> Stamp {
-        Stamp { stream, tick: self.timeline(stream).last }
+    /// The end of the work that a queue has been given.
+    pub(super) fn end_of(&mut self, queue: QueueId) -> Stamp {
+        Stamp { queue, tick: self.log(queue).last }
     }
 
-    pub(super) fn is_idle(&mut self, stream: usize) -> bool {
-        self.timeline(stream).steps.is_empty()
+    /// Whether the work up to `stamp` is known to have finished.
+    pub(super) fn is_past(&self, stamp: Stamp) -> bool {
+        self.logs[stamp.queue].as_ref().is_none_or(|log| log.finished >= stamp.tick)
     }
 
-    /// Unless `stamp` is known to be past: its queue, and the end of the work now on that.
-    pub(super) fn still_running(&self, stamp: Stamp) -> Option<(Arc<dyn Queue>, Stamp)> {
-        let timeline = self.streams[stamp.stream]
-            .as_ref()
-            .filter(|timeline| timeline.finished < stamp.tick)?;
-        Some((timeline.queue.clone(), Stamp { tick: timeline.last, ..stamp }))
+    /// The work on a resource that is not known to have finished.
+    pub(super) fn unfinished(&self, history: HistoryId) -> impl Iterator<Item = Stamp> {
+        self.histories[history].conflicts(Access::Overwrite).filter(|&stamp| !self.is_past(stamp))
     }
 
-    fn push(&mut self, stream: usize, step: Step) -> Stamp {
-        self.clock += 1;
-        let tick = self.clock;
-        let timeline = self.timeline(stream);
-        timeline.last = tick;
-        timeline.steps.push_back((tick, step));
-        Stamp { stream, tick }
-    }
-
-    /// Queues `command` behind all the work that it conflicts with. A launch comes with its
-    /// kernel's name and its report.
+    /// Has `enqueue` put work on a queue, behind all the work that `uses` conflict with. `steps` are
+    /// the commands that it consists of.
     ///
-    /// # Safety
-    /// `uses` covers all the memory of the command that others can reach.
-    pub(super) unsafe fn submit(
+    /// What comes later, a drop included, will find the work in the histories and wait for it.
+    #[inline]
+    pub(super) fn submit<'a>(
         &mut self,
-        stream: usize,
+        id: QueueId,
         uses: &[Use],
-        command: &Command,
-        launch: Option<(&Arc<str>, Address)>,
+        enqueue: impl FnOnce(&dyn Queue) -> Result<()>,
+        steps: impl IntoIterator<Item = Step<'a, impl IntoIterator<Item = Effect>>>,
     ) -> Result<()> {
-        let tracked = || uses.iter().filter_map(|used| Some((used.tracker?.history, used.order)));
-        for (history, access) in tracked() {
-            // A stream runs its own work in order, so a program with one stream finds none.
-            let elsewhere = self.histories[history]
-                .conflicts(access)
-                .filter(|earlier| earlier.stream != stream);
-            for earlier in Vec::from_iter(elsewhere) {
-                self.wait_across(stream, earlier)?;
+        let ordered = || uses.iter().filter_map(|used| Some((&**used.resource?, used)));
+        for (resource, used) in ordered() {
+            if let Some(zeros) = self.zeros_needed_by(resource, used) {
+                self.fill_with_zeros(id, used, zeros)?;
+            }
+        }
+        self.mark_latest_step(id, uses)?;
+        for (resource, used) in ordered() {
+            // A queue runs its own work in order, so a program with one stream finds none.
+            let conflicts = self.histories[resource.history].conflicts(used.order);
+            for earlier in Vec::from_iter(conflicts.filter(|earlier| earlier.queue != id)) {
+                self.wait_across(id, earlier)?;
             }
         }
 
-        // SAFETY: the command now waits for all that it conflicts with. What comes later, a drop
-        // included, will find it in the trackers and wait for it.
-        unsafe { self.timeline(stream).queue.enqueue(command) }?;
+        enqueue(&*self.log(id).queue)?;
 
-        let launch = launch.map(|(kernel, report)| {
-            self.launches += 1;
-            self.timeline(stream).last_launch = self.launches;
-            (Launched { kernel: kernel.clone(), number: self.launches }, report)
-        });
-        let effects = &mut self.timeline(stream).effects;
-        uses.iter().for_each(|used| effects.push_back((used.area, used.access)));
-        let stamp = self.push(stream, Step::Work { effects: uses.len(), launch });
-        tracked().for_each(|(history, access)| self.histories[history].record(access, stamp));
-        Ok(())
-    }
-
-    /// The event is recorded only now that someone needs it, so it also covers what the other stream
-    /// has been given since. That is the price of recording none for work that stays on one stream.
-    fn wait_across(&mut self, stream: usize, earlier: Stamp) -> Result<()> {
-        let Some((other_queue, other_end)) = self.still_running(earlier) else { return Ok(()) };
-        let slots = self.streams.len();
-        let timeline = self.timeline(stream);
-        timeline.waits_for.resize(slots, 0);
-        if timeline.waits_for[earlier.stream] < earlier.tick {
-            timeline.queue.wait_for(&*other_queue.mark(false)?)?;
-            timeline.waits_for[earlier.stream] = other_end.tick;
-            self.push(stream, Step::Wait(other_end));
+        steps.into_iter().for_each(|step| self.add_step(id, step));
+        let (end, has_other_streams) = (self.end_of(id), self.streams > 1);
+        self.log(id).awaitable.clear();
+        for (resource, used) in ordered() {
+            let history = &mut self.histories[resource.history];
+            history.add(used.order, end);
+            history.owed_zeros = None;
+            if has_other_streams || resource.is_pinned() {
+                self.log(id).awaitable.push((resource.history, used.order));
+            }
         }
         Ok(())
     }
 
-    /// Takes in that a stream has finished up to `end`, and so has all that it waited for.
+    /// The memory that must be filled before this use. A use that overwrites it all spares the fill.
+    #[inline]
+    pub(super) fn zeros_needed_by(&self, resource: &Resource, used: &Use) -> Option<Span> {
+        let owed = self.histories[resource.history].owed_zeros.as_ref()?;
+        (!used.overwrites(owed)).then(|| owed.clone())
+    }
+
+    #[cold]
+    pub(super) fn fill_with_zeros(&mut self, id: QueueId, of: &Use, span: Span) -> Result<()> {
+        let bytes = (span.end - span.start) as usize;
+        let pattern = &[0; 4][..if bytes.is_multiple_of(4) { 4 } else { 1 }];
+        let fill = Command::Fill { to: span.start, pattern, count: bytes / pattern.len() };
+        let write = Use { resource: of.resource, ..Use::unordered(span, Access::Overwrite) };
+        let step = Step { effects: [write.effect()], launch: None };
+        // SAFETY: the span is the resource's own memory, which starts aligned, and `write` orders it.
+        self.submit(id, &[write], |queue| unsafe { queue.enqueue(&fill) }, [step])
+    }
+
+    /// Puts a marker between a queue's latest step and the next, so that whoever waits for the one
+    /// need not wait for the other. None is needed if they would have to wait for the next anyway.
+    #[inline]
+    fn mark_latest_step(&mut self, id: QueueId, next: &[Use]) -> Result<()> {
+        let log = self.log(id);
+        let is_superseded = |&(history, earlier): &(HistoryId, Access)| {
+            next.iter().any(|used| {
+                used.resource.is_some_and(|resource| resource.history == history)
+                    && (used.order != Access::Read || earlier == Access::Read)
+            })
+        };
+        let is_running = log.purpose == Purpose::Stream && !log.entries.is_empty();
+        if is_running && !log.awaitable.iter().all(is_superseded) {
+            log.mark_after(log.last)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a queue wait for work on another.
+    fn wait_across(&mut self, id: QueueId, earlier: Stamp) -> Result<()> {
+        let queues = self.logs.len();
+        self.log(id).waits_for.resize(queues, 0);
+        if self.is_past(earlier) || self.log(id).waits_for[earlier.queue] >= earlier.tick {
+            return Ok(());
+        }
+        let (tick, marker) = self.log(earlier.queue).mark_after(earlier.tick)?;
+        self.log(id).queue.wait_for(&*marker)?;
+        self.log(id).waits_for[earlier.queue] = tick;
+        self.add_entry(id, Entry::Wait(Stamp { tick, ..earlier }));
+        Ok(())
+    }
+
+    #[inline]
+    fn add_step(&mut self, id: QueueId, step: Step<impl IntoIterator<Item = Effect>>) {
+        let launch = step.launch.map(|(kernel, report)| {
+            self.launches += 1;
+            self.log(id).last_launch = self.launches;
+            (Launched { kernel: kernel.clone(), number: self.launches }, report)
+        });
+        let effects = &mut self.log(id).effects;
+        let before = effects.len();
+        effects.extend(step.effects);
+        let effects = effects.len() - before;
+        self.add_entry(id, Entry::Work { effects, launch });
+    }
+
+    #[inline]
+    fn add_entry(&mut self, id: QueueId, entry: Entry) {
+        self.clock += 1;
+        let tick = self.clock;
+        let log = self.log(id);
+        log.last = tick;
+        log.entries.push_back((tick, entry));
+    }
+
+    /// Follows up a queue's work up to `end`, which has finished, and all the work that it waited
+    /// for: reads the launches' reports, and spreads or clears poison.
     pub(super) fn retire(&mut self, end: Stamp) {
-        while let Some(timeline) = &mut self.streams[end.stream]
-            && let Some((tick, step)) = timeline.steps.pop_front_if(|(tick, _)| *tick <= end.tick)
+        while let Some(log) = &mut self.logs[end.queue]
+            && let Some((tick, entry)) = log.entries.pop_front_if(|(tick, _)| *tick <= end.tick)
         {
-            timeline.finished = tick;
-            match step {
-                Step::Wait(other) => self.retire(other),
-                Step::Work { effects, launch } => {
-                    let queue = &*timeline.queue;
-                    // SAFETY: the launch has finished, and its stream reuses the report only after this.
+            log.finished = tick;
+            log.markers.pop_front_if(|(marked, _)| *marked <= tick);
+            match entry {
+                Entry::Wait(other) => self.retire(other),
+                Entry::Work { effects, launch } => {
+                    let queue = &*log.queue;
+                    // SAFETY: the launch has finished, and its report is reused only after this.
                     let read = |(launch, report)| unsafe { report::read(report, launch, queue) };
                     let own = launch.and_then(read).map(|error| Failure::new(error, tick));
                     let inherited =
-                        self.poison.follow(tick, timeline.effects.range(..effects), own.as_ref());
+                        self.poison.follow(tick, log.effects.range(..effects), own.as_ref());
                     if let Some(own) = own {
-                        timeline.unreported.add(own, inherited);
+                        log.unreported.add(own, inherited);
                     }
-                    timeline.effects.drain(..effects);
+                    log.effects.drain(..effects);
                 }
             }
         }
     }
 
-    /// The stream's first failure that nobody has heard of yet.
-    pub(super) fn take_failure(&mut self, stream: usize) -> Result<()> {
-        self.timeline(stream).unreported.report_first()
+    /// Retires whatever has finished by now, without waiting.
+    pub(super) fn poll(&mut self) {
+        for queue in 0..self.logs.len() {
+            if let Some(tick) = self.logs[queue].as_mut().map(QueueLog::poll) {
+                self.retire(Stamp { queue, tick });
+            }
+        }
     }
 
     /// Marks memory that the host has overwritten, or has failed to and so left in an unknown state.
@@ -185,15 +217,11 @@ impl Schedule {
         self.poison.set(area, failure.as_ref());
     }
 
-    pub(super) fn last_launch(&mut self, stream: usize) -> u64 {
-        self.timeline(stream).last_launch
-    }
-
     pub fn unfinished_launches(&self) -> Vec<Launched> {
-        let steps = self.streams.iter().flatten().flat_map(|timeline| &timeline.steps);
-        let mut launches: Vec<_> = steps
-            .filter_map(|(_, step)| match step {
-                Step::Work { launch: Some((launch, _)), .. } => Some(launch.clone()),
+        let entries = self.logs.iter().flatten().flat_map(|log| &log.entries);
+        let mut launches: Vec<_> = entries
+            .filter_map(|(_, entry)| match entry {
+                Entry::Work { launch: Some((launch, _)), .. } => Some(launch.clone()),
                 _ => None,
             })
             .collect();

@@ -1,4 +1,4 @@
-//! The panics on one stream that `synchronize` has still to report.
+//! The panics on one queue that `synchronize` has still to report.
 
 use super::poison::Failure;
 use crate::Result;

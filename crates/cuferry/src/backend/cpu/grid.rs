@@ -45,7 +45,7 @@ impl Grid {
             blocks: launch.grid,
             threads: launch.block,
             shared_bytes: launch.shared_bytes,
-            arguments: launch.arguments.iter().map(|bytes| bytes.to_vec()).collect(),
+            arguments: launch.arguments_and_header().map(<[u8]>::to_vec).collect(),
             first_panic: OnceLock::new(),
         }
     }

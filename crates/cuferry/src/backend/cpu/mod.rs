@@ -20,7 +20,7 @@ use cuferry_ptx::Declarations;
 
 use self::watch::Watching;
 pub use self::watch::Writers;
-use super::{ALIGNMENT, Address, Backend, Place, Program, Queue};
+use super::{ALIGNMENT, Address, Backend, Graph, Place, Program, Queue, SavedCommand};
 use crate::{CostReport, DeviceInfo, Error, Options, Result};
 
 pub struct Cpu {
@@ -63,8 +63,9 @@ fn allocate(bytes: usize) -> Result<Address> {
     let layout = Layout::from_size_align(bytes, ALIGNMENT)
         .ok()
         .filter(|_| bytes <= host_bytes(libc::_SC_PHYS_PAGES));
+    // Zeroed, because a kernel may read what a failed launch has left unwritten.
     // SAFETY: the size is not zero.
-    let address = layout.map_or(0, |layout| unsafe { alloc::alloc(layout) } as Address);
+    let address = layout.map_or(0, |layout| unsafe { alloc::alloc_zeroed(layout) } as Address);
     if address == 0 {
         return Err(Error::OutOfMemory {
             memory: "device",
@@ -104,11 +105,15 @@ impl Backend for Cpu {
     }
 
     fn queue(&self) -> Result<Arc<dyn Queue>> {
-        Ok(Arc::new(queue::Worker::start(self.watching.clone())?))
+        Ok(Arc::new(queue::CpuQueue::start(self.watching.clone())?))
     }
 
     fn load(&self, _: &str, _: &str, declarations: &Declarations) -> Result<Box<dyn Program>> {
         Ok(Box::new(Arc::new(program::Statics::allocate(declarations)?)))
+    }
+
+    unsafe fn graph(&self, commands: Vec<SavedCommand>) -> Result<Graph> {
+        Ok(Box::new(commands))
     }
 
     fn take_costs(&self) -> Vec<CostReport> {

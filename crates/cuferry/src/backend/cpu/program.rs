@@ -9,7 +9,7 @@ use cuferry_ptx::{Declarations, Space};
 
 use super::seat;
 use crate::backend::{Address, Function, Needs, Program};
-use crate::module::Fingerprints;
+use crate::fingerprints::Fingerprints;
 use crate::{Error, Result};
 
 /// The PTX says which statics there are. The Rust items, on their first use, say what they hold.

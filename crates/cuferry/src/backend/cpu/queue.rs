@@ -1,4 +1,4 @@
-//! A stream, as a thread that works through a channel.
+//! A queue, as a thread that works through a list of jobs.
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicUsize;
@@ -11,10 +11,12 @@ use parking_lot::Mutex;
 
 use super::grid::Grid;
 use super::watch::Watching;
-use crate::backend::{Address, Command, Marker, Queue, own};
+use crate::backend::{
+    Address, Command, Graph, Marker, Queue, RawStream, Rectangle, SavedCommand, own,
+};
 use crate::{Error, Finding, Result};
 
-pub struct Worker {
+pub struct CpuQueue {
     jobs: mpsc::Sender<Box<dyn FnOnce() + Send>>,
     unfinished: Arc<AtomicUsize>,
     watching: Option<Arc<Watching>>,
@@ -22,12 +24,12 @@ pub struct Worker {
     findings: Arc<Mutex<HashMap<Address, Finding>>>,
 }
 
-impl Worker {
-    /// The thread ends when the worker is dropped and its jobs are done.
+impl CpuQueue {
+    /// The thread ends when the queue is dropped and its jobs are done.
     pub fn start(watching: Option<Arc<Watching>>) -> Result<Self> {
         let (jobs, received) = mpsc::channel();
-        let worker = Self { jobs, unfinished: Arc::default(), watching, findings: Arc::default() };
-        let unfinished = worker.unfinished.clone();
+        let queue = Self { jobs, unfinished: Arc::default(), watching, findings: Arc::default() };
+        let unfinished = queue.unfinished.clone();
         let work = move || {
             for job in received {
                 job();
@@ -35,7 +37,7 @@ impl Worker {
             }
         };
         match thread::Builder::new().name("cuferry stream".into()).spawn(work) {
-            Ok(_) => Ok(worker),
+            Ok(_) => Ok(queue),
             Err(error) => Err(Error::System {
                 operation: "start a stream's thread",
                 // The system gives one code for both causes.
@@ -55,14 +57,14 @@ impl Worker {
     }
 }
 
-impl Queue for Worker {
+impl Queue for CpuQueue {
     unsafe fn enqueue(&self, command: &Command) -> Result<()> {
         match *command {
             Command::Copy(copy) => self.push(move || {
-                for (from, to) in copy.row_starts() {
+                for Rectangle { from, to, row_bytes, .. } in copy.each_row() {
                     // SAFETY: the caller vouches for both ranges.
                     unsafe {
-                        ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, copy.row_bytes)
+                        ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, row_bytes)
                     };
                 }
             }),
@@ -94,11 +96,26 @@ impl Queue for Worker {
         }
     }
 
-    fn mark(&self, _timed: bool) -> Result<Box<dyn Marker>> {
+    unsafe fn replay(&self, graph: &Graph) -> Result<()> {
+        // SAFETY: the caller vouches for each command.
+        let enqueue = |command: Command| unsafe { self.enqueue(&command) };
+        own::<Vec<SavedCommand>>(&**graph).iter().try_for_each(|saved| saved.restore(enqueue))
+    }
+
+    /// There is no raw stream here, so foreign code does its work at once, on the calling thread.
+    fn lend(&self, foreign: &mut dyn FnMut(RawStream)) -> Result<()> {
+        self.synchronize().map(|()| foreign(ptr::null_mut()))
+    }
+
+    unsafe fn follow(&self, _: RawStream) -> Result<()> {
+        Ok(())
+    }
+
+    fn mark(&self, _timed: bool) -> Result<Arc<dyn Marker>> {
         let reached = Arc::new(OnceLock::new());
         let marker = Reached(reached.clone());
         self.push(move || _ = reached.set(Instant::now()))?;
-        Ok(Box::new(marker))
+        Ok(Arc::new(marker))
     }
 
     fn wait_for(&self, marker: &dyn Marker) -> Result<()> {
@@ -128,10 +145,14 @@ unsafe fn fill<T: bytemuck::Pod>(to: *mut T, pattern: &[u8], count: usize) {
         .fill(std::mem::MaybeUninit::new(value));
 }
 
-/// When the stream got to a marker.
+/// When the queue got to a marker.
 struct Reached(Arc<OnceLock<Instant>>);
 
 impl Marker for Reached {
+    fn is_reached(&self) -> Result<bool> {
+        Ok(self.0.get().is_some())
+    }
+
     fn synchronize(&self) -> Result<()> {
         self.0.wait();
         Ok(())

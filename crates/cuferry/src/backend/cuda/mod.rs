@@ -5,26 +5,33 @@
 
 mod context;
 mod driver;
+mod event;
+mod graph;
 mod program;
 mod queue;
 mod status;
+mod tall;
 
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use context::PrimaryContext;
 use cuferry_ptx::Declarations;
 use cust::device::{Device, DeviceAttribute};
+use cust::sys::cudaError_enum::CUDA_SUCCESS;
 use cust::{CudaApiVersion, CudaFlags, sys};
+use queue::CudaQueue;
 use status::{NO_DEVICE, Status};
 pub use status::{OUT_OF_MEMORY, is_fatal};
 
-use super::{Address, Backend, Place, Program, Queue, free_host_bytes};
+use super::{Address, Backend, Graph, Place, Program, Queue, SavedCommand, free_host_bytes};
 use crate::{DeviceInfo, Error, GpuInfo, Result};
 
 pub struct Cuda {
     context: PrimaryContext,
     info: DeviceInfo,
+    /// A queue that only frees memory. It is made on first use, and `None` if that fails.
+    freeing: OnceLock<Option<CudaQueue>>,
 }
 
 /// A driver handle, which any thread may use once it has bound the context.
@@ -50,7 +57,32 @@ impl Cuda {
         }
         let device = Device::get_device(ordinal).trying_to(format_args!("find cuda:{ordinal}"))?;
         let info = describe(device, ordinal, count)?;
-        Ok(Self { context: PrimaryContext::retain(device, ordinal)?, info })
+        Ok(Self {
+            context: PrimaryContext::retain(device, ordinal)?,
+            info,
+            freeing: OnceLock::new(),
+        })
+    }
+
+    fn gpu(&self) -> &GpuInfo {
+        self.info.gpu.as_ref().expect("a CUDA device is a GPU")
+    }
+
+    /// `cuMemFree` would wait for every kernel on the GPU. Freeing on an idle stream waits for none.
+    ///
+    /// # Safety
+    /// The context is current, and the address came from `cuMemAlloc` and is out of use.
+    unsafe fn free_device_memory(&self, address: Address) {
+        let idle = self.freeing.get_or_init(|| CudaQueue::new(&self.context).ok());
+        // SAFETY: the caller vouches for the address, and only one of the two calls frees it.
+        unsafe {
+            match idle {
+                Some(idle) if sys::cuMemFreeAsync(address, idle.as_raw()) == CUDA_SUCCESS => {
+                    _ = idle.synchronize()
+                }
+                _ => _ = sys::cuMemFree_v2(address),
+            }
+        }
     }
 }
 
@@ -127,18 +159,34 @@ impl Backend for Cuda {
         // SAFETY: the caller says that the address came from `allocate` and is out of use.
         self.context.release(|| unsafe {
             match place {
-                Place::Device => sys::cuMemFree_v2(address),
-                Place::Pinned => sys::cuMemFreeHost(address as *mut _),
+                Place::Device => self.free_device_memory(address),
+                Place::Pinned => _ = sys::cuMemFreeHost(address as *mut _),
             }
         });
     }
 
+    fn check_foreign(&self, address: Address) -> Result<(), String> {
+        let _current = self.context.make_current().map_err(|error| error.to_string())?;
+        let (mut owner, ours) = (0_u32, self.gpu().ordinal);
+        let attribute = sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
+        // SAFETY: the pointer is to a local of the attribute's size. The address is only looked up.
+        match unsafe { sys::cuPointerGetAttribute((&raw mut owner).cast(), attribute, address) } {
+            CUDA_SUCCESS if owner == ours => Ok(()),
+            CUDA_SUCCESS => Err(format!("it is on cuda:{owner}, and this device is cuda:{ours}")),
+            _ => Err("the driver knows of no GPU memory there".into()),
+        }
+    }
+
     fn queue(&self) -> Result<Arc<dyn Queue>> {
-        Ok(Arc::new(queue::Stream::new(&self.context)?))
+        Ok(Arc::new(CudaQueue::new(&self.context)?))
+    }
+
+    unsafe fn graph(&self, commands: Vec<SavedCommand>) -> Result<Graph> {
+        // SAFETY: the caller's promise is the same.
+        Ok(Box::new(unsafe { graph::CudaGraph::new(&self.context, &commands) }?))
     }
 
     fn load(&self, name: &str, ptx: &str, declarations: &Declarations) -> Result<Box<dyn Program>> {
-        let gpu = self.info.gpu.as_ref().expect("a CUDA device is a GPU");
-        Ok(Box::new(program::Module::load(&self.context, gpu, name, ptx, declarations)?))
+        Ok(Box::new(program::Module::load(&self.context, self.gpu(), name, ptx, declarations)?))
     }
 }

@@ -1,23 +1,37 @@
-//! CUDA streams and events.
+//! A queue, as a CUDA stream.
 
 use std::ffi::c_void;
 use std::ptr;
-use std::time::Duration;
+use std::sync::Arc;
 
-use cust::sys::{self, CUevent_flags, CUmemorytype, CUstream_flags};
+use cust::sys::{self, CUmemorytype, CUstream_flags};
 use smallvec::SmallVec;
 
+use super::event::{Event, SpareEvents};
+use super::graph::CudaGraph;
 use super::status::INVALID_VALUE;
-use super::{Handle, PrimaryContext, Status};
-use crate::backend::{Address, Command, Launch, MOST_GRID, Marker, Queue, Rectangle, own};
+use super::{Handle, PrimaryContext, Status, tall};
+use crate::backend::{Address, Command, Graph, Launch, Marker, Queue, RawStream, Rectangle, own};
 use crate::{Error, Result};
 
-pub struct Stream {
+/// The driver's 2-D copies take no larger pitch.
+pub const MOST_PITCH: usize = i32::MAX as usize;
+
+pub struct CudaQueue {
     raw: Handle<sys::CUstream_st>,
+    events: Arc<SpareEvents>,
     context: PrimaryContext,
 }
 
-impl Stream {
+/// The driver takes a launch's arguments as a pointer to each.
+pub type ArgumentPointers = SmallVec<[*mut c_void; 40]>;
+
+#[inline]
+pub fn point_at_arguments(launch: &Launch, pointers: &mut ArgumentPointers) {
+    launch.arguments_and_header().for_each(|bytes| pointers.push(bytes.as_ptr().cast_mut().cast()));
+}
+
+impl CudaQueue {
     pub(super) fn new(context: &PrimaryContext) -> Result<Self> {
         let _current = context.make_current()?;
         let mut raw = ptr::null_mut();
@@ -25,18 +39,22 @@ impl Stream {
         // SAFETY: the pointer is to a local.
         unsafe { sys::cuStreamCreate(&mut raw, CUstream_flags::CU_STREAM_NON_BLOCKING as u32) }
             .trying_to("create a stream")?;
-        Ok(Self { raw: Handle(raw), context: context.clone() })
+        Ok(Self { raw: Handle(raw), events: SpareEvents::new(context), context: context.clone() })
+    }
+
+    pub(super) fn as_raw(&self) -> sys::CUstream {
+        self.raw.0
     }
 
     /// `cust`'s copies either use the legacy stream or panic on a wrong length.
     unsafe fn copy(&self, copy: Rectangle) -> Result<()> {
         let tried = format_args!("copy {} bytes", copy.row_bytes * copy.rows);
         // SAFETY: each row lies in memory that the caller of `enqueue` keeps alive and free of races.
-        let copy_row =
-            |(from, to)| unsafe { sys::cuMemcpyAsync(to, from, copy.row_bytes, self.raw.0) };
-        let row_by_row = || copy.row_starts().try_for_each(|row| copy_row(row).trying_to(tried));
-        let fits_2d_copy = copy.from_pitch.max(copy.to_pitch) <= i32::MAX as usize;
-        if copy.rows == 1 || !fits_2d_copy {
+        let copy_row = |row: Rectangle| unsafe {
+            sys::cuMemcpyAsync(row.to, row.from, row.row_bytes, self.raw.0)
+        };
+        let row_by_row = || copy.each_row().try_for_each(|row| copy_row(row).trying_to(tried));
+        if copy.rows == 1 || copy.from_pitch.max(copy.to_pitch) > MOST_PITCH {
             return row_by_row();
         }
         let description = sys::CUDA_MEMCPY2D {
@@ -87,28 +105,18 @@ impl Stream {
         status.trying_to(format_args!("fill {} bytes", count * pattern.len()))
     }
 
-    /// Runs a grid that is too tall for one launch in parts. The header tells each where it lies, so
-    /// the kernel sees the indices of the whole.
     #[cold]
     unsafe fn launch_in_parts(&self, launch: &Launch) -> Result<()> {
-        let (header, others) = launch.arguments.split_last().expect("a tall grid has a header");
-        let [report, _, _]: [u64; 3] = bytemuck::pod_read_unaligned(header);
-        let [width, height, depth] = launch.grid;
-        let queued = (0..height).step_by(MOST_GRID[1] as usize).try_for_each(|above| {
-            let rows = (height - above).min(MOST_GRID[1]);
-            let header = [report, above.into(), (height - above - rows).into()];
-            let arguments = &[others, &[bytemuck::bytes_of(&header)]].concat();
-            // SAFETY: the part has the launch's own arguments, and blocks that no other part has.
-            unsafe { self.launch(&Launch { grid: [width, rows, depth], arguments, ..*launch }) }
-        });
+        // SAFETY: each part has the launch's own arguments, and blocks that no other part has.
+        let queued = tall::parts(*launch).try_for_each(|part| unsafe { self.launch(&part) });
         // After an error the caller takes it that nothing runs, so the earlier parts must end first.
         queued.inspect_err(|_| _ = self.synchronize())
     }
 
     unsafe fn launch(&self, launch: &Launch) -> Result<()> {
         let function = own::<Handle<sys::CUfunc_st>>(&**launch.function).0;
-        let mut arguments = SmallVec::<[*mut c_void; 40]>::new();
-        launch.arguments.iter().for_each(|bytes| arguments.push(bytes.as_ptr().cast_mut().cast()));
+        let mut arguments = ArgumentPointers::new();
+        point_at_arguments(launch, &mut arguments);
         let (grid, block, shared_bytes) = (launch.grid, launch.block, launch.shared_bytes as u32);
         // SAFETY: the caller vouches for the function and its arguments, which the driver only reads.
         let status = unsafe {
@@ -131,7 +139,7 @@ impl Stream {
     }
 }
 
-impl Queue for Stream {
+impl Queue for CudaQueue {
     unsafe fn enqueue(&self, command: &Command) -> Result<()> {
         let _current = self.context.make_current()?;
         // SAFETY: the caller vouches for the command.
@@ -139,35 +147,40 @@ impl Queue for Stream {
             match command {
                 Command::Copy(copy) => self.copy(*copy),
                 Command::Fill { to, pattern, count } => self.fill(*to, pattern, *count),
-                Command::Launch(launch) if launch.grid[1] > MOST_GRID[1] => {
-                    self.launch_in_parts(launch)
-                }
+                Command::Launch(launch) if tall::is_tall(launch) => self.launch_in_parts(launch),
                 Command::Launch(launch) => self.launch(launch),
             }
         }
     }
 
-    // Waiting for one of `cust`'s events consumes it.
-    fn mark(&self, timed: bool) -> Result<Box<dyn Marker>> {
+    unsafe fn replay(&self, graph: &Graph) -> Result<()> {
         let _current = self.context.make_current()?;
-        let flags = if timed {
-            CUevent_flags::CU_EVENT_DEFAULT
-        } else {
-            CUevent_flags::CU_EVENT_DISABLE_TIMING
-        };
-        let mut raw = ptr::null_mut();
-        // SAFETY: the pointer is to a local.
-        unsafe { sys::cuEventCreate(&mut raw, flags as u32) }.trying_to("create an event")?;
-        let event = Event { raw: Handle(raw), context: self.context.clone() };
-        // SAFETY: both handles are alive.
-        unsafe { sys::cuEventRecord(raw, self.raw.0) }.trying_to("record an event")?;
-        Ok(Box::new(event))
+        // SAFETY: both handles are alive, and the caller vouches for the graph's commands.
+        unsafe { sys::cuGraphLaunch(own::<CudaGraph>(&**graph).as_raw(), self.raw.0) }
+            .trying_to("replay a recording")
+    }
+
+    fn lend(&self, foreign: &mut dyn FnMut(RawStream)) -> Result<()> {
+        // Libraries such as cuBLAS work in whichever context is current.
+        let _current = self.context.make_current()?;
+        foreign(self.raw.0.cast());
+        Ok(())
+    }
+
+    unsafe fn follow(&self, foreign: RawStream) -> Result<()> {
+        // SAFETY: the caller vouches for the stream.
+        self.wait_for(&unsafe { self.events.record(foreign.cast(), false) }?)
+    }
+
+    fn mark(&self, timed: bool) -> Result<Arc<dyn Marker>> {
+        // SAFETY: the stream is alive.
+        Ok(Arc::new(unsafe { self.events.record(self.raw.0, timed) }?))
     }
 
     fn wait_for(&self, marker: &dyn Marker) -> Result<()> {
         let _current = self.context.make_current()?;
         // SAFETY: both handles are alive. The wait outlasts the event if it has to.
-        unsafe { sys::cuStreamWaitEvent(self.raw.0, own::<Event>(marker).raw.0, 0) }
+        unsafe { sys::cuStreamWaitEvent(self.raw.0, own::<Event>(marker).as_raw(), 0) }
             .trying_to("make one stream wait for another")
     }
 
@@ -187,40 +200,9 @@ impl Queue for Stream {
     }
 }
 
-impl Drop for Stream {
+impl Drop for CudaQueue {
     fn drop(&mut self) {
         // SAFETY: the handle is not used again.
         self.context.release(|| unsafe { sys::cuStreamDestroy_v2(self.raw.0) });
-    }
-}
-
-struct Event {
-    raw: Handle<sys::CUevent_st>,
-    context: PrimaryContext,
-}
-
-impl Marker for Event {
-    fn synchronize(&self) -> Result<()> {
-        let _current = self.context.make_current()?;
-        // SAFETY: the handle is alive.
-        unsafe { sys::cuEventSynchronize(self.raw.0) }.trying_to("wait for an event")
-    }
-
-    fn time_since(&self, earlier: &dyn Marker) -> Result<Duration> {
-        let _current = self.context.make_current()?;
-        let mut milliseconds = 0.0;
-        // SAFETY: both handles are alive, and the pointer is to a local.
-        unsafe {
-            sys::cuEventElapsedTime(&mut milliseconds, own::<Event>(earlier).raw.0, self.raw.0)
-        }
-        .trying_to("time two events")?;
-        Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).unwrap_or_default())
-    }
-}
-
-impl Drop for Event {
-    fn drop(&mut self) {
-        // SAFETY: the handle is not used again.
-        self.context.release(|| unsafe { sys::cuEventDestroy_v2(self.raw.0) });
     }
 }

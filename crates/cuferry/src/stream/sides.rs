@@ -1,32 +1,15 @@
-//! Moving data: on the device (`copy`), to and from ordinary host memory (`host`), and the pool
-//! that makes the large ones of those fast (`staging`, `copiers`, `pages`).
-
-mod copiers;
-mod copy;
-mod host;
-mod pages;
-mod staging;
+//! The two sides of a copy.
 
 use std::any::type_name;
 use std::fmt::Display;
-use std::num::NonZero;
-use std::thread;
-
-pub use copiers::HostSides;
-pub use host::SMALL_DOWNLOAD_BYTES;
-pub use staging::{Slot, Staging};
 
 use crate::backend::{Command, Rectangle};
+use crate::memory::Region;
 use crate::{Error, Result};
-
-/// How many threads share a large copy. More than 16 only compete for the host's memory.
-fn copier_count() -> usize {
-    thread::available_parallelism().map_or(1, NonZero::get).min(16)
-}
 
 /// Every copy calls this before it moves a byte.
 #[inline]
-fn check_lengths<T>(
+pub fn check_lengths<T>(
     from: impl Display,
     from_bytes: usize,
     to: impl Display,
@@ -48,12 +31,16 @@ fn check_lengths<T>(
 /// One side of a copy: its address, and its row size and pitch if there are gaps between its rows.
 type Side = (u64, Option<(usize, usize)>);
 
-fn side(region: &crate::memory::Region) -> Side {
+pub fn side(region: &Region) -> Side {
     (region.address, region.has_gaps().then_some((region.row_bytes, region.pitch)))
 }
 
 /// A side without gaps takes the other's row size. If both have gaps, their row sizes are equal.
-fn copy_command((from, from_rows): Side, (to, to_rows): Side, bytes: usize) -> Command<'static> {
+pub fn copy_command(
+    (from, from_rows): Side,
+    (to, to_rows): Side,
+    bytes: usize,
+) -> Command<'static> {
     let Some((row_bytes, _)) = from_rows.or(to_rows) else { return Command::copy(from, to, bytes) };
     let pitch = |rows: Option<(usize, usize)>| rows.map_or(row_bytes, |(_, pitch)| pitch);
     Command::Copy(Rectangle {

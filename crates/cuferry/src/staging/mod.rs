@@ -10,19 +10,22 @@
 //! One core copies at a fraction of the bus's speed, so many threads share the fills and drains. Only
 //! the calling thread talks to the driver, whose calls slow down tenfold when threads compete.
 
-use std::ops::Range;
-use std::sync::Arc;
+mod copiers;
+mod layout;
 
+use std::num::NonZero;
+use std::sync::Arc;
+use std::thread;
+
+use copiers::{Backoff, Copiers};
+pub use layout::{Column, Layout, Way, row_bytes};
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::copier_count;
-use super::copiers::{Backoff, Copiers, HostSides};
 use crate::Result;
-use crate::backend::{ALIGNMENT, Address, Command, Place};
-use crate::context::Context;
+use crate::backend::{ALIGNMENT, Address, Place};
 use crate::memory::Allocation;
-use crate::order::{Channel, REPORT_BYTES};
+use crate::order::{Context, OrderedQueue, Purpose, REPORT_BYTES};
 
 const SLOTS: usize = 8;
 /// The most chunks that the device has at once: one going up, one in the kernel and one coming down.
@@ -51,10 +54,15 @@ struct Ring {
 }
 
 pub struct Slot {
-    pub channel: Channel,
+    pub queue: OrderedQueue,
     pub pinned: Allocation,
     /// Where a kernel works on the chunk. Plain transfers need none.
     pub on_device: Option<Allocation>,
+}
+
+/// How many threads share a large copy. More than 16 only compete for the host's memory.
+pub fn copier_count() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get).min(16)
 }
 
 impl Ring {
@@ -68,7 +76,7 @@ impl Ring {
 
 impl Slot {
     fn has_result(&self) -> Result<bool> {
-        self.channel.turn().poll_for_result(self.pinned.span())
+        self.queue.turn().poll_for_result(self.pinned.span())
     }
 }
 
@@ -80,34 +88,35 @@ impl Staging {
         Self { context: context.clone(), slot_bytes, ring: Mutex::default() }
     }
 
-    /// Takes `bytes` bytes through the ring, in chunks that are multiples of `unit`. `start` queues
-    /// the device's work on one chunk. None is in flight when this returns.
+    /// Takes columns of `len` elements through the ring. `start` queues the device's work on the chunk
+    /// with a given number. None is in flight when this returns.
     ///
     /// `None` means that there are no suitable slots to be had, and that nothing was done.
     ///
     /// # Safety
-    /// The host's sides are valid for `bytes` bytes, and nothing else writes them or reads `drain_to`.
+    /// The columns are valid for `len` elements, which is not zero. Nothing else writes them, or reads
+    /// those that come down.
     pub unsafe fn run(
         &self,
-        host: HostSides,
-        bytes: usize,
-        unit: usize,
-        start: impl FnMut(&mut Slot, Range<usize>) -> Result<()>,
+        columns: &[Column],
+        len: usize,
+        start: impl FnMut(&mut Slot, &Layout, usize) -> Result<()>,
     ) -> Option<Result<()>> {
+        let bytes = len * row_bytes(columns);
         // Each chunk has a fixed cost, and the bus idles while the first is filled and the last is
         // drained. The geometric mean balances the two.
         let ideal = bytes.saturating_mul(CHUNK_COST_BYTES).isqrt().next_multiple_of(ALIGNMENT);
-        let chunk_bytes = ideal.max(unit).min(self.slot_bytes) / unit * unit;
-        if chunk_bytes == 0 {
+        let layout = Layout::within(columns, len, ideal.min(self.slot_bytes));
+        if layout.bytes > self.slot_bytes {
             return None;
         }
         let mut ring = self.ring.lock();
         let Ring { slots, helpers } = ring.get_or_insert_with(Ring::new);
-        self.grow(slots, chunk_bytes).ok()?;
+        self.grow(slots, layout.bytes).ok()?;
 
         let addresses = slots.iter().map(|slot| slot.pinned.address).collect();
-        // SAFETY: the caller vouches for the host's sides, and the slots are ours while we hold the lock.
-        let copiers = Arc::new(unsafe { Copiers::new(host, addresses, bytes, chunk_bytes) });
+        // SAFETY: the caller vouches for the columns, and the slots are ours while we hold the lock.
+        let copiers = Arc::new(unsafe { Copiers::new(layout, addresses) });
         if let Some(helpers) = helpers {
             let (copiers, count) =
                 (copiers.clone(), helpers.current_num_threads().min(bytes / BYTES_PER_HELPER));
@@ -119,9 +128,7 @@ impl Staging {
         let result = direct(slots, &copiers, start);
         if result.is_err() {
             // The first error is the one to report. This only brings the other slots to rest.
-            slots
-                .iter()
-                .for_each(|slot| _ = slot.channel.turn().wait_for_result(slot.pinned.span()));
+            slots.iter().for_each(|slot| _ = slot.queue.turn().wait_for_result(slot.pinned.span()));
         }
         Some(self.context.explain(result))
     }
@@ -130,55 +137,39 @@ impl Staging {
     fn grow(&self, slots: &mut Vec<Slot>, chunk_bytes: usize) -> Result<()> {
         slots.retain(|slot| slot.pinned.bytes >= chunk_bytes);
         while slots.len() < SLOTS {
-            let pinned = Allocation::new(
-                &self.context,
-                Place::Pinned,
-                chunk_bytes.next_power_of_two().min(self.slot_bytes),
-            )?;
-            let channel = Channel::new(&self.context, SCRATCH_HALF_BYTES)?;
-            channel.check_scratch()?;
-            slots.push(Slot { channel, pinned, on_device: None });
+            let bytes = chunk_bytes.next_power_of_two().min(self.slot_bytes);
+            let pinned = Allocation::fresh(&self.context, Place::Pinned, bytes)?;
+            let queue = OrderedQueue::new(&self.context, Purpose::Staging, SCRATCH_HALF_BYTES)?;
+            queue.check_scratch()?;
+            slots.push(Slot { queue, pinned, on_device: None });
         }
         Ok(())
     }
 
-    /// `None` means that the caller should copy directly.
+    /// Copies between `host` and `device`. `None` means that the caller should copy directly.
     ///
     /// # Safety
-    /// `to` has room for `bytes`, and nothing else uses it.
-    pub unsafe fn upload(&self, bytes: &[u8], to: Address) -> Option<Result<()>> {
-        if bytes.len() < LEAST_UPLOAD_BYTES.min(self.slot_bytes) {
+    /// Both have `bytes` bytes, which is not zero. Nothing writes the source or uses the destination.
+    pub unsafe fn transfer(
+        &self,
+        way: Way,
+        host: Address,
+        device: Address,
+        bytes: usize,
+    ) -> Option<Result<()>> {
+        let goes_up = way == Way::Up;
+        if goes_up && bytes < LEAST_UPLOAD_BYTES.min(self.slot_bytes) {
             return None;
         }
-        let host = HostSides { fill_from: Some(bytes.as_ptr() as Address), drain_to: None };
-        // SAFETY: the slot holds the chunk, and the caller vouches for `to`.
-        let start = |slot: &mut Slot, chunk: Range<usize>| unsafe {
-            slot.channel.queue.enqueue(&Command::copy(
-                slot.pinned.address,
-                to + chunk.start as u64,
-                chunk.len(),
-            ))
+        let start = |slot: &mut Slot, layout: &Layout, chunk| {
+            let part = layout.elements_of(chunk);
+            let copy = way.copy(slot.pinned.address, device + part.start as u64, part.len());
+            // SAFETY: the slot is this chunk's until its queue is idle, and the part lies in `device`.
+            unsafe { slot.queue.raw.enqueue(&copy) }
         };
-        // SAFETY: the slice is borrowed.
-        unsafe { self.run(host, bytes.len(), 1, start) }
-    }
-
-    /// `None` means that the caller should copy directly.
-    ///
-    /// # Safety
-    /// Both ranges have `bytes` bytes. Nothing writes `from`, and nothing else uses `to`.
-    pub unsafe fn download(&self, from: Address, to: *mut u8, bytes: usize) -> Option<Result<()>> {
-        let host = HostSides { fill_from: None, drain_to: Some(to as Address) };
-        // SAFETY: the slot has room for the chunk, and the caller vouches for `from`.
-        let start = |slot: &mut Slot, chunk: Range<usize>| unsafe {
-            slot.channel.queue.enqueue(&Command::copy(
-                from + chunk.start as u64,
-                slot.pinned.address,
-                chunk.len(),
-            ))
-        };
-        // SAFETY: the caller vouches for `to`.
-        unsafe { self.run(host, bytes, 1, start) }
+        let column = Column { host, element_bytes: 1, goes_up, comes_down: !goes_up };
+        // SAFETY: the caller vouches for `host`.
+        unsafe { self.run(&[column], bytes, start) }
     }
 }
 
@@ -197,19 +188,19 @@ fn help(copiers: &Arc<Copiers>, count: usize) {
 fn direct(
     slots: &mut [Slot],
     copiers: &Copiers,
-    mut start: impl FnMut(&mut Slot, Range<usize>) -> Result<()>,
+    mut start: impl FnMut(&mut Slot, &Layout, usize) -> Result<()>,
 ) -> Result<()> {
     let _stops_helpers = copiers.stop_on_drop();
     // How many chunks have gone to the device, have come back from it, and have left their slot.
     let (mut started, mut finished, mut freed) = (0, 0, 0);
-    let (ring, mut backoff) = (slots.len(), Backoff::default());
-    while freed < copiers.chunks() {
-        let may_start = started < copiers.chunks().min(freed + ring).min(finished + IN_FLIGHT);
+    let (chunks, ring, mut backoff) = (copiers.layout.chunks(), slots.len(), Backoff::default());
+    while freed < chunks {
+        let may_start = started < chunks.min(freed + ring).min(finished + IN_FLIGHT);
         if freed < finished && copiers.is_drained(freed) {
             freed += 1;
             copiers.allow_fills(freed + ring);
         } else if may_start && copiers.is_filled(started) {
-            start(&mut slots[started % ring], copiers.bytes_of(started))?;
+            start(&mut slots[started % ring], &copiers.layout, started)?;
             started += 1;
         } else if finished < started && slots[finished % ring].has_result()? {
             finished += 1;

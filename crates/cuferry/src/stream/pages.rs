@@ -4,7 +4,7 @@
 use std::mem::MaybeUninit;
 use std::{slice, thread};
 
-use super::copier_count;
+use crate::staging::copier_count;
 
 const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;

@@ -3,12 +3,12 @@
 //! Each chunk is cut into pieces, which threads claim in order with an atomic counter. All of them
 //! thus work on the same chunk, and it reaches the device as early as it can.
 
-use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 use std::{hint, ptr, thread};
 
+use super::layout::{Layout, Way};
 use crate::backend::Address;
 
 /// A few microseconds of copying, which dwarfs the cost of claiming it.
@@ -17,18 +17,10 @@ const PIECE_BYTES: usize = 32 << 10;
 /// the bus reads slowly from there. Above it, going through the shared cache spares the memory.
 const MOST_UNCACHED_BYTES: usize = 32 << 20;
 
-/// The ordinary memory at either end of the ring. An upload only fills, and a download only drains.
-#[derive(Clone, Copy)]
-pub struct HostSides {
-    pub fill_from: Option<Address>,
-    pub drain_to: Option<Address>,
-}
-
 pub struct Copiers {
-    host: HostSides,
+    pub layout: Layout,
     slots: Vec<Address>,
-    bytes: usize,
-    chunk_bytes: usize,
+    skips_the_cache: bool,
     fills: Progress,
     drains: Progress,
     is_stopped: AtomicBool,
@@ -41,15 +33,31 @@ struct Progress {
     allowed: AtomicUsize,
     /// For each slot, over all the chunks that it has held.
     copied: Vec<AtomicUsize>,
+    /// The pieces of any chunk: a column, and how far into its part the piece starts.
+    pieces: Vec<(usize, usize)>,
 }
 
 impl Progress {
-    fn new(slots: usize) -> Self {
+    fn new(layout: &Layout, way: Way, slots: usize) -> Self {
+        let cut = |column| {
+            (0..layout.part(0, column).bytes).step_by(PIECE_BYTES).map(move |start| (column, start))
+        };
         Self {
             claimed: AtomicUsize::new(0),
             allowed: AtomicUsize::new(0),
             copied: (0..slots).map(|_| AtomicUsize::new(0)).collect(),
+            pieces: layout.moving(way).flat_map(cut).collect(),
         }
+    }
+
+    /// Lets the chunks before `end` be copied.
+    fn allow(&self, end: usize) {
+        self.allowed.store(end * self.pieces.len(), Release);
+    }
+
+    fn is_copied(&self, chunk: usize) -> bool {
+        let (round, slot) = (chunk / self.copied.len(), chunk % self.copied.len());
+        self.copied[slot].load(Acquire) == (round + 1) * self.pieces.len()
     }
 
     /// Ends the claims, and waits for the pieces that are being copied.
@@ -70,85 +78,60 @@ impl Copiers {
     /// The first chunks may be filled at once.
     ///
     /// # Safety
-    /// The host's sides have `bytes` bytes, and each slot has `chunk_bytes`, aligned to 16. The caller
-    /// allows a fill only when the chunk's slot is free, and a drain only when the device has finished
-    /// with it. It stops the copiers before any of that memory goes away.
-    pub unsafe fn new(
-        host: HostSides,
-        slots: Vec<Address>,
-        bytes: usize,
-        chunk_bytes: usize,
-    ) -> Self {
-        let (fills, drains) = (Progress::new(slots.len()), Progress::new(slots.len()));
+    /// The layout's columns are valid, and each slot has room for a chunk and is aligned to 16. The
+    /// caller allows a fill only when the chunk's slot is free, and a drain only when the device has
+    /// finished with it. It stops the copiers before any of that memory goes away.
+    pub unsafe fn new(layout: Layout, slots: Vec<Address>) -> Self {
         let copiers = Self {
-            host,
+            fills: Progress::new(&layout, Way::Up, slots.len()),
+            drains: Progress::new(&layout, Way::Down, slots.len()),
+            skips_the_cache: layout.bytes * layout.chunks() <= MOST_UNCACHED_BYTES + layout.bytes,
+            layout,
             slots,
-            bytes,
-            chunk_bytes,
-            fills,
-            drains,
             is_stopped: AtomicBool::new(false),
         };
         copiers.allow_fills(copiers.slots.len());
         copiers
     }
 
-    pub fn chunks(&self) -> usize {
-        self.bytes.div_ceil(self.chunk_bytes)
-    }
-
-    pub fn bytes_of(&self, chunk: usize) -> Range<usize> {
-        chunk * self.chunk_bytes..self.bytes.min((chunk + 1) * self.chunk_bytes)
-    }
-
-    fn pieces_per_chunk(&self) -> usize {
-        self.chunk_bytes.div_ceil(PIECE_BYTES)
-    }
-
     /// Lets the chunks before `end` be filled.
     pub fn allow_fills(&self, end: usize) {
-        self.fills.allowed.store(end.min(self.chunks()) * self.pieces_per_chunk(), Release);
+        self.fills.allow(end.min(self.layout.chunks()));
     }
 
     /// Lets the chunks before `end` be drained.
     pub fn allow_drains(&self, end: usize) {
-        self.drains.allowed.store(end * self.pieces_per_chunk(), Release);
+        self.drains.allow(end);
     }
 
     pub fn is_filled(&self, chunk: usize) -> bool {
-        self.host.fill_from.is_none() || self.is_copied(&self.fills, chunk)
+        self.fills.is_copied(chunk)
     }
 
     pub fn is_drained(&self, chunk: usize) -> bool {
-        self.host.drain_to.is_none() || self.is_copied(&self.drains, chunk)
-    }
-
-    fn is_copied(&self, progress: &Progress, chunk: usize) -> bool {
-        let (round, slot) = (chunk / self.slots.len(), chunk % self.slots.len());
-        progress.copied[slot].load(Acquire) == (round + 1) * self.pieces_per_chunk()
+        self.drains.is_copied(chunk)
     }
 
     /// Copies one piece, if any is allowed. Drains go first, because they free slots.
     pub fn copy_a_piece(&self) -> bool {
-        let drain = || Some((&self.drains, self.host.drain_to?, self.drains.claim()?));
-        let fill = || Some((&self.fills, self.host.fill_from?, self.fills.claim()?));
-        let Some((progress, host, piece)) = drain().or_else(fill) else { return false };
+        let drain = || Some((&self.drains, Way::Down, self.drains.claim()?));
+        let fill = || Some((&self.fills, Way::Up, self.fills.claim()?));
+        let Some((progress, way, piece)) = drain().or_else(fill) else { return false };
 
-        let (chunk, offset) =
-            (piece / self.pieces_per_chunk(), piece % self.pieces_per_chunk() * PIECE_BYTES);
-        let (slot, bytes) = (chunk % self.slots.len(), self.bytes_of(chunk));
-        let in_slot = (self.slots[slot] + offset as u64) as *mut u8;
-        let on_host = (host + (bytes.start + offset) as u64) as *mut u8;
-        let len = bytes.len().saturating_sub(offset).min(PIECE_BYTES);
+        let chunk = piece / progress.pieces.len();
+        let (column, start) = progress.pieces[piece % progress.pieces.len()];
+        let (slot, part) = (chunk % self.slots.len(), self.layout.part(chunk, column));
+        let in_slot = (self.slots[slot] + (part.offset + start) as u64) as *mut u8;
+        let on_host = (part.host + start as u64) as *mut u8;
+        let len = part.bytes.saturating_sub(start).min(PIECE_BYTES);
         // SAFETY: the piece lies inside both sides, it is allowed, and no other thread has claimed it.
         // It starts at an aligned place in its slot.
         unsafe {
-            if ptr::eq(progress, &self.drains) {
-                ptr::copy_nonoverlapping(in_slot, on_host, len)
-            } else if self.bytes <= MOST_UNCACHED_BYTES {
-                copy_past_the_cache(on_host, in_slot, len)
-            } else {
-                ptr::copy_nonoverlapping(on_host, in_slot, len)
+            match way {
+                _ if len == 0 => {}
+                Way::Down => ptr::copy_nonoverlapping(in_slot, on_host, len),
+                Way::Up if self.skips_the_cache => copy_past_the_cache(on_host, in_slot, len),
+                Way::Up => ptr::copy_nonoverlapping(on_host, in_slot, len),
             }
         };
         progress.copied[slot].fetch_add(1, Release);

@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use cuferry_ptx::{Declarations, Space};
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 
-use super::Fingerprints;
-use crate::backend::Program;
-use crate::context::Context;
-use crate::memory::{Allocation, Owner, Region};
-use crate::order::{Access, Span, Tracker};
+use crate::backend::{Address, Place, Program};
+use crate::fingerprints::Fingerprints;
+use crate::memory::{Allocation, Owner, Region, SymbolKind};
+use crate::order::{Context, Resource, Span};
 use crate::{Error, Result};
 
 pub struct Loaded {
@@ -20,10 +19,15 @@ pub struct Loaded {
     pub is_embedded: bool,
     pub fingerprints: Fingerprints,
     /// Orders all the symbols, and the bound buffers, as one. A launch counts as a reader.
-    pub tracker: Tracker,
-    /// The buffers that pointer symbols own, each with the address of its symbol.
-    pub bindings: RwLock<Vec<(u64, Allocation)>>,
-    pub program: std::mem::ManuallyDrop<Box<dyn Program>>,
+    pub resource: Arc<Resource>,
+    pub held: Arc<Held>,
+}
+
+/// What queued launches need. The resource holds it too, and so keeps it for as long as they do.
+pub struct Held {
+    pub program: Box<dyn Program>,
+    /// The buffers that pointer symbols own, by the address of the symbol.
+    pub bindings: Mutex<HashMap<Address, Allocation>>,
     /// The symbols that have been looked up.
     spans: Mutex<HashMap<String, Span>>,
 }
@@ -48,29 +52,31 @@ impl Loaded {
         ptx: &str,
         declarations: Declarations,
     ) -> Result<Self> {
-        let program = context.explain(context.backend.load(name, ptx, &declarations))?;
+        let program = context.with_room(|| context.backend.load(name, ptx, &declarations))?;
+        let held = Arc::new(Held { program, bindings: Mutex::default(), spans: Mutex::default() });
+        let until_idle = held.clone();
         Ok(Self {
             name: name.into(),
             fingerprints: Fingerprints::of(&declarations),
             declarations,
             is_embedded: false,
-            tracker: Tracker::for_module(context),
-            bindings: RwLock::default(),
-            program: std::mem::ManuallyDrop::new(program),
-            spans: Mutex::default(),
+            resource: Resource::new(context, Place::Device, move |context| {
+                until_idle.clean(context)
+            }),
+            held,
         })
     }
 
     pub fn context(&self) -> &Arc<Context> {
-        &self.tracker.context
+        &self.resource.context
     }
 
     pub fn span_of(&self, symbol: &cuferry_ptx::Symbol) -> Result<Span> {
-        let mut spans = self.spans.lock();
+        let mut spans = self.held.spans.lock();
         if let Some(span) = spans.get(&symbol.name) {
             return Ok(span.clone());
         }
-        let address = self.context().explain(self.program.address_of(&symbol.name))?;
+        let address = self.context().with_room(|| self.held.program.address_of(&symbol.name))?;
         Ok(spans.entry(symbol.name.clone()).or_insert(address..address + symbol.size).clone())
     }
 
@@ -86,11 +92,9 @@ impl Loaded {
                 format!("it has {} bytes, and the host's type has {bytes}", symbol.size),
             ));
         }
-        let owner = Owner::Symbol {
-            tracker: &self.tracker,
-            name: &symbol.name,
-            is_global: symbol.space == Space::Global,
-        };
+        let kind =
+            if symbol.space == Space::Global { SymbolKind::Global } else { SymbolKind::Constant };
+        let owner = Owner::Symbol { resource: &self.resource, name: &symbol.name, kind };
         Ok(Region::flat(owner, self.span_of(symbol)?.start, bytes))
     }
 
@@ -99,17 +103,14 @@ impl Loaded {
     }
 }
 
-impl Drop for Loaded {
-    fn drop(&mut self) {
-        if self.tracker.wait_until_free_for(Access::Overwrite).is_err() {
-            // The device may still use the code and the buffers, so they are leaked.
-            std::mem::forget(std::mem::take(self.bindings.get_mut()));
-            return;
+impl Held {
+    /// Whatever gets the symbols' addresses next must not inherit their failures.
+    fn clean(&self, context: &Context) {
+        let spans = self.spans.lock();
+        let mut schedule = context.schedule.lock();
+        for span in spans.values() {
+            schedule.settle(span.clone().into(), None);
+            schedule.poison.point(span.start, None);
         }
-        for span in self.spans.get_mut().values() {
-            self.tracker.context.schedule.lock().settle(span.clone().into(), None);
-        }
-        // SAFETY: the field is not used again.
-        unsafe { std::mem::ManuallyDrop::drop(&mut self.program) };
     }
 }

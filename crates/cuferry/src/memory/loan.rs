@@ -1,0 +1,42 @@
+//! Memory that is borrowed for work whose arguments the compiler cannot see.
+
+use std::fmt;
+
+use bytemuck::Pod;
+
+use super::{Destination, HasRegion, Region, Source};
+use crate::order::{Access, Use};
+
+/// A borrow of a buffer, a symbol or a part of one, for [`Stream::lend`](crate::Stream::lend) or
+/// [`Recording::replay_with`](crate::Recording::replay_with), which have examples.
+pub struct Loan<'a> {
+    memory: Box<dyn HasRegion + 'a>,
+    access: Access,
+}
+
+impl<'a> Loan<'a> {
+    /// The work may only read it.
+    pub fn read<T: Pod>(memory: impl Source<T> + 'a) -> Self {
+        Self { memory: Box::new(memory), access: Access::Read }
+    }
+
+    /// The work may read it and write it.
+    pub fn write<T: Pod>(memory: impl Destination<T> + 'a) -> Self {
+        Self { memory: Box::new(memory), access: Access::Modify }
+    }
+
+    pub(crate) fn region(&self) -> Region<'_> {
+        self.memory.region()
+    }
+
+    pub(crate) fn as_use(&self) -> Use<'_> {
+        self.region().used_for(self.access)
+    }
+}
+
+impl fmt::Debug for Loan<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let purpose = if self.access == Access::Read { "read" } else { "write" };
+        write!(f, "{}, to {purpose}", self.region().owner)
+    }
+}
