@@ -5,6 +5,7 @@
 //   host bench --baseline ./baseline
 
 #include <cub/cub.cuh>
+#include <map>
 #include <numeric>
 
 #include "measure.cuh"
@@ -17,6 +18,7 @@
 
 namespace {
 
+constexpr int kSmallPower = 20;  // A transfer of up to 2^20 bytes counts as a small call.
 constexpr size_t kLargeBytes = size_t{1} << 30;
 constexpr size_t kLargeLen = kLargeBytes / sizeof(uint32_t);
 constexpr int kBlock = 256;
@@ -40,6 +42,18 @@ __global__ void read_table(float* out) {
 struct AddStep {
   __device__ uint32_t operator()(uint32_t x) const { return x + step; }
 };
+
+Values random_values(size_t bytes) {
+  Values values(bytes / sizeof(uint32_t));
+  std::generate(values.begin(), values.end(), std::mt19937(1));
+  return values;
+}
+
+// They take seconds to make, so they are made once, and only by a process that needs them.
+const Values& large_values() {
+  static const Values values = random_values(kLargeBytes);
+  return values;
+}
 
 auto pinned(size_t len) {
   uint32_t* data;
@@ -129,9 +143,10 @@ void pinned_copies(const Values& values) {
   require(std::equal(values.begin(), values.end(), target.get()), "wrong pinned values");
 }
 
-void plain_copies(const Values& values) {
-  auto data = on_device<uint32_t>(kLargeLen);
-  for (int power = 2; power <= 30; power += power >= 16 && power < 24 ? 1 : 2) {
+// From 2^first to 2^last bytes.
+void sweep(const Values& values, int first, int last) {
+  auto data = on_device<uint32_t>(values.size());
+  for (int power = first; power <= last; power += power >= 16 && power < 24 ? 1 : 2) {
     size_t bytes = size_t{1} << power;
     Values result(bytes / sizeof(uint32_t), 1);
     int repeats = bytes > kLargeBytes / 8 ? 5 : kRepeats * std::clamp<size_t>(kLargeBytes / bytes / 16, 1, 20);
@@ -149,7 +164,10 @@ void plain_copies(const Values& values) {
       rate(power == 24 ? "download_16m" : "download_1g", bytes, down);
     }
   }
+}
 
+void download_new(const Values& values) {
+  auto data = uploaded(values);
   std::vector<std::unique_ptr<uint32_t[]>> fresh;
   rate("download_new_1g", kLargeBytes, host_seconds(1, [&] {
          download(fresh.emplace_back(new uint32_t[kLargeLen]).get(), data.get(), kLargeBytes);
@@ -186,12 +204,12 @@ void small_calls(const Values& values) {
   auto data = on_device<uint32_t>(kLen);
   upload(data.get(), values.data(), kLen * sizeof(uint32_t));
   uint32_t added = 0;
-  duration("launch", host_seconds(30 * kRepeats, [&] {
+  duration("launch", host_seconds(10 * kRepeats, [&] {
                        for (int i = 0; i < kLaunches; i++, added++) modify(data.get(), kLen);
                        check(cudaStreamSynchronize(nullptr));
                      }) / kLaunches);
 
-  double seconds = host_seconds(kRepeats, [&] {
+  double seconds = host_seconds(kRepeats / 5, [&] {
     for (uint32_t i = 0; i < kSteps; added += i++) {
       check(cudaMemcpyToSymbolAsync(step, &i, sizeof i));
       modify(data.get(), kLen);
@@ -202,15 +220,23 @@ void small_calls(const Values& values) {
   verify(downloaded(data.get(), kLen), values, added);
 }
 
-void library_rows() {
-  Values values(kLargeLen);
-  std::generate(values.begin(), values.end(), std::mt19937(1));
+void call_rows() {
+  Values values = random_values(size_t{1} << kSmallPower);
   small_calls(values);
-  modify_kernels(values);
-  reductions(values);
-  pinned_copies(values);
-  plain_copies(values);
-  rate("round_trip_1g", kLargeBytes, round_trip_seconds(values, kLargeLen, 5));
+  sweep(values, 2, kSmallPower);
+}
+
+void compute_rows() {
+  modify_kernels(large_values());
+  reductions(large_values());
+}
+
+void pinned_rows() { pinned_copies(large_values()); }
+
+void transfer_rows() {
+  sweep(large_values(), kSmallPower + 1, 30);
+  download_new(large_values());
+  rate("round_trip_1g", kLargeBytes, round_trip_seconds(large_values(), kLargeLen, 5));
 }
 
 void kernel_rows() {
@@ -221,17 +247,30 @@ void kernel_rows() {
   countdown::rows();
 }
 
+// By the names that host/src/bench/parts.rs gives them.
+const std::map<std::string, void (*)()> kParts = {
+    {"calls", call_rows},
+    {"compute", compute_rows},
+    {"pinned", pinned_rows},
+    {"transfers", transfer_rows},
+    {"kernels", kernel_rows},
+    {"math", math::rows},
+};
+
 }  // namespace
 
-// The arguments are the number of the GPU, and the only group of rows to run.
+// The arguments are the number of the GPU, and the parts to run. With none named, it runs them all.
 int main(int argc, char** argv) {
   check(cudaSetDevice(argc > 1 ? std::atoi(argv[1]) : 0));
-  auto wants = [&](std::string group) { return argc <= 2 || group == argv[2]; };
 
   std::printf("{\"rows\": [");
-  if (wants("library")) library_rows();
-  if (wants("kernels")) kernel_rows();
-  if (wants("math")) math::rows();
+  if (argc <= 2) {
+    for (const auto& part : kParts) part.second();
+  }
+  for (int i = 2; i < argc; i++) {
+    require(kParts.count(argv[i]), "no such part: compile the baseline.cu that belongs to this host");
+    kParts.at(argv[i])();
+  }
   check(cudaGetLastError());
   std::printf("\n]}\n");
 }

@@ -3,6 +3,7 @@
 Usage: bench_table.py REPORT.json [MORE.json ...]
 
 The figures are the first report's. With more reports, it adds the spread among them all.
+A second table has the spread among the processes that measured the small rows.
 """
 
 import json
@@ -23,6 +24,10 @@ def ratio(value: float | None) -> str:
     return "" if value is None else f"{value:.2f}"
 
 
+def spread(values: list[float]) -> str:
+    return f"{number(min(values))} to {number(max(values))}" if len(values) > 1 else ""
+
+
 def verdict(runs: list[Row]) -> str:
     met = sum(bool(run["met"]) for run in runs)
     if runs[0]["target"] is None:
@@ -36,9 +41,22 @@ def line(cells: list[str]) -> str:
     return "| " + " | ".join(cells) + " |"
 
 
+def print_processes(rows: list[list[Row]]) -> None:
+    print("\n" + line(["Row", "Processes", "Ours", "C++"]))
+    print(line(["---", *["---:"] * 3]))
+    for runs in rows:
+        ours, theirs = (
+            [value for run in runs for value in run.get(side, [])]
+            for side in ("processes", "baseline_processes")
+        )
+        name, unit = runs[0]["name"], runs[0]["unit"]
+        print(line([f"`{name}`", str(len(ours)), f"{spread(ours)} {unit}", spread(theirs)]))
+
+
 def main(paths: list[str]) -> None:
     reports = [json.loads(Path(path).read_bytes()) for path in paths]
-    rows: list[list[Row]] = [list(runs) for runs in zip(*(report["rows"] for report in reports))]
+    every_row: list[Row] = [row for report in reports for row in report["rows"]]
+    rows = [[run for run in every_row if run["name"] == row["name"]] for row in reports[0]["rows"]]
 
     # The sweep is summed up by its worst size in each direction.
     shown = [runs for runs in rows if not runs[0]["name"].startswith("sweep_")]
@@ -52,11 +70,13 @@ def main(paths: list[str]) -> None:
     print(line(["---", *["---:"] * 6, "---", "---"]))
     for runs in shown:
         row, values = runs[0], [run["value"] for run in runs]
-        spread = f"{number(min(values))} to {number(max(values))}" if len(runs) > 1 else ""
-        ours = [f"`{row['name']}`", f"{number(row['value'])} {row['unit']}", spread]
+        ours = [f"`{row['name']}`", f"{number(row['value'])} {row['unit']}", spread(values)]
         baseline = [number(row["baseline"]), ratio(row["of_baseline"])]
         limit = [number(row["limit"]), ratio(row["of_limit"])]
         print(line([*ours, *baseline, *limit, row["target"] or "", verdict(runs)]))
+
+    if small := [runs for runs in shown if runs[0].get("processes")]:
+        print_processes(small)
 
 
 if __name__ == "__main__":

@@ -76,17 +76,7 @@ enum Command {
         name: Option<String>,
     },
     /// Measure kernels, transfers and launches
-    Bench {
-        /// Print JSON instead of a table
-        #[arg(long)]
-        json: bool,
-        /// The compiled bench/baseline.cu, to run and compare with
-        #[arg(long, value_name = "PROGRAM")]
-        baseline: Option<PathBuf>,
-        /// Measure only one group of rows
-        #[arg(long, value_name = "GROUP")]
-        only: Option<bench::Group>,
-    },
+    Bench(bench::Flags),
     /// Print the embedded PTX
     Ptx,
     /// List the symbols and kernels of a PTX file
@@ -108,9 +98,7 @@ fn run(Arguments { target, command }: Arguments) -> Result<()> {
         Some(Command::Blur { input, output, sigma }) => blur::run(&target, &input, &output, sigma),
         Some(Command::Lesson { name: None }) => lessons::list(),
         Some(Command::Lesson { name: Some(name) }) => lessons::run(&name, target.open()?),
-        Some(Command::Bench { json, baseline, only }) => {
-            bench::run(&target.open()?, json, baseline.as_deref(), only)
-        }
+        Some(Command::Bench(flags)) => bench::run(&target, &flags),
         Some(Command::Ptx) => output::print(format_args!("{}", kernels::MODULE.ptx())),
         Some(Command::Inspect { file, json }) => inspect::run(file.as_deref(), json),
         Some(Command::Doctor) => doctor::run(&target),

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use cuferry::{Buffer, Shape};
 
 use super::Scale;
-use super::report::Figures;
+use super::figures::Figures;
 use super::timing::{is_shifted, on_device, random, random_floats};
 use crate::blur::{Blur, Gaussian};
 use crate::target::Workbench;

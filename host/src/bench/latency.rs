@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::Scale;
-use super::report::Figures;
+use super::figures::Figures;
 use super::timing::{WARM_UPS, is_shifted, on_host, random, random_floats};
 use crate::target::Workbench;
 
@@ -41,7 +41,7 @@ pub fn measure(
     ensure!(read == written, "the symbol round trip gave wrong values");
     figures.time("symbol_round_trip", time);
 
-    let (mut data, repeats) = (stream.upload(&values)?, 30 * scale.repeats);
+    let (mut data, repeats) = (stream.upload(&values)?, 10 * scale.repeats);
     let time = on_host(repeats, || {
         (0..QUEUED_LAUNCHES).try_for_each(|_| modify.launch(stream, (&mut data,)))?;
         stream.synchronize()
@@ -53,7 +53,7 @@ pub fn measure(
     );
     figures.time("launch", time / QUEUED_LAUNCHES as f64);
 
-    let (mut data, repeats) = (stream.upload(&values)?, scale.repeats);
+    let (mut data, repeats) = (stream.upload(&values)?, scale.repeats.div_ceil(5));
     let time = on_host(repeats, || {
         for i in 0..STEPS {
             step.write(stream, &i)?;

@@ -1,96 +1,134 @@
 //! `host bench`. Every row goes through the public API with its checks on, and verifies its result.
 
 mod compute;
+mod figures;
 mod latency;
 mod math;
+mod parts;
+mod processes;
 mod report;
 mod timing;
 mod transfers;
 mod twins;
 
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::ValueEnum;
-use cuferry::ModuleSource;
-use report::Figures;
+use cuferry::{Device, ModuleSource};
+use figures::Figures;
+use parts::{Group, Part};
+use report::Report;
 
-use crate::target::Workbench;
+use crate::target::Target;
 
 static KERNELS: ModuleSource = cuferry::include_module!("bench_kernels");
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Group {
-    /// Launches, transfers and the kernels of gpu/
-    Library,
-    /// Kernels as users write them
-    Kernels,
-    /// Each math function
-    Math,
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+    /// The compiled bench/baseline.cu, to run and compare with
+    #[arg(long, value_name = "PROGRAM")]
+    baseline: Option<PathBuf>,
+    /// Measure only one group of rows
+    #[arg(long, value_name = "GROUP")]
+    only: Option<Group>,
+    /// For the processes that `--baseline` starts: measure just this and print JSON, whatever the
+    /// other flags say
+    #[arg(long = "part", hide = true)]
+    parts: Vec<Part>,
 }
 
-pub fn run(
-    bench: &Workbench,
-    as_json: bool,
-    baseline: Option<&Path>,
-    only: Option<Group>,
-) -> Result<()> {
-    let gpu = bench.device.info().gpu.as_ref();
-    let mut theirs = match baseline {
-        Some(program) => {
-            run_baseline(program, gpu.context("the CUDA C++ baseline needs a GPU")?.ordinal, only)?
-        }
-        None => Figures::default(),
+pub fn run(target: &Target, flags: &Flags) -> Result<()> {
+    let (device, is_child) = (Device::open(target.device)?, !flags.parts.is_empty());
+    let parts = flags.only.map_or(Part::value_variants(), Group::parts);
+    let (mut ours, mut theirs) = match &flags.baseline {
+        _ if is_child => (measure(target, &device, &flags.parts)?, Figures::default()),
+        None => (measure(target, &device, parts)?, Figures::default()),
+        Some(program) => compare(target, &device, parts, program)?,
     };
+    ours.add_means(&mut theirs);
 
-    let scale = if gpu.is_some() {
-        Scale { large_bytes: 1 << 30, side: 3072, repeats: 15 }
-    } else {
-        Scale { large_bytes: 1 << 20, side: 96, repeats: 1 }
-    };
-    let mut ours = Figures::default();
-    let wants = |group| only.is_none_or(|only| only == group);
-    if wants(Group::Library) {
-        latency::measure(bench, scale, &mut ours)?;
-        compute::measure(bench, scale, &mut ours)?;
-        transfers::measure(bench, scale, &mut ours)?;
-    }
-    let mut rig = twins::Rig {
-        module: &bench.device.load(&KERNELS)?,
-        stream: &bench.stream,
-        is_gpu: gpu.is_some(),
-        repeats: scale.repeats,
-        figures: &mut ours,
-    };
-    if wants(Group::Kernels) {
-        twins::measure(&mut rig)?;
-        rig.figures.add_means(&mut theirs);
-    }
-    if wants(Group::Math) {
-        math::measure(&mut rig)?;
-    }
-
-    let report = report::Report::new(bench.device.info(), &ours, &theirs);
+    let (report, as_json) = (Report::new(device.info(), &ours, &theirs), flags.json || is_child);
     say!("{}", if as_json { format!("{:#}", report.to_json()) } else { report.to_table() });
     Ok(())
+}
+
+/// Our figures and those of the baseline `program`. Only one process uses the GPU at a time.
+fn compare(
+    target: &Target,
+    device: &Device,
+    parts: &[Part],
+    program: &Path,
+) -> Result<(Figures, Figures)> {
+    let gpu = device.info().gpu.as_ref().context("the CUDA C++ baseline needs a GPU")?;
+    let baseline = |parts| processes::baseline(program, gpu.ordinal, parts);
+    let (small, large): (Vec<_>, Vec<_>) = parts.iter().partition(|&&part| Group::Small.has(part));
+
+    let (mut ours, mut theirs) = (Figures::default(), Figures::default());
+    if !small.is_empty() {
+        (ours, theirs) = processes::alternate(processes::ours(&small)?, baseline(&small)?)?;
+    }
+    if !large.is_empty() {
+        theirs.append(processes::measure(&mut baseline(&large)?)?);
+        ours.append(measure(target, device, &large)?);
+    }
+    Ok((ours, theirs))
+}
+
+/// Measures in this process. A module takes a while to load, so only those in use are loaded.
+fn measure(target: &Target, device: &Device, parts: &[Part]) -> Result<Figures> {
+    let is_gpu = device.is_gpu();
+    let scale = if is_gpu {
+        Scale { small_bytes: 1 << 20, large_bytes: 1 << 30, side: 3072, repeats: 15 }
+    } else {
+        Scale { small_bytes: 1 << 10, large_bytes: 1 << 20, side: 96, repeats: 1 }
+    };
+    let (mut figures, wants) = (Figures::default(), |part| parts.contains(&part));
+
+    if parts.iter().any(|&part| Group::Library.has(part)) {
+        let bench = &target.load(device.clone())?;
+        if wants(Part::Calls) {
+            latency::measure(bench, scale, &mut figures)?;
+            transfers::small(bench, scale, &mut figures)?;
+        }
+        if wants(Part::Compute) {
+            compute::measure(bench, scale, &mut figures)?;
+        }
+        if wants(Part::Pinned) {
+            transfers::pinned(bench, scale, &mut figures)?;
+        }
+        if wants(Part::Transfers) {
+            transfers::large(bench, scale, &mut figures)?;
+        }
+    }
+    if parts.iter().any(|&part| !Group::Library.has(part)) {
+        let rig = &mut twins::Rig {
+            module: &device.load(&KERNELS)?,
+            stream: &device.stream()?,
+            is_gpu,
+            repeats: scale.repeats,
+            figures: &mut figures,
+        };
+        if wants(Part::Kernels) {
+            twins::measure(rig)?;
+        }
+        if wants(Part::Math) {
+            math::measure(rig)?;
+        }
+    }
+    Ok(figures)
 }
 
 /// How much work the rows do. The CPU device gets a token amount.
 #[derive(Clone, Copy)]
 struct Scale {
+    /// The largest transfer that counts as a small call.
+    small_bytes: usize,
     large_bytes: usize,
     /// The width and height of the blurred image.
     side: usize,
     repeats: usize,
-}
-
-fn run_baseline(program: &Path, ordinal: u32, only: Option<Group>) -> Result<Figures> {
-    let tried = || format!("cannot run the baseline {}", program.display());
-    let mut command = Command::new(program.canonicalize().with_context(tried)?);
-    let group = only.and_then(|group| group.to_possible_value());
-    command.arg(ordinal.to_string()).args(group.as_ref().map(|group| group.get_name()));
-    let output = command.stderr(Stdio::inherit()).output().with_context(tried)?;
-    ensure!(output.status.success(), "{}: it ended with {}", tried(), output.status);
-    Figures::from_json(&output.stdout).with_context(tried)
 }

@@ -1,77 +1,11 @@
 //! Sets each figure beside its baseline, the hardware's limit and its target.
 
-use anyhow::{Context, Result};
 use cuferry::DeviceInfo;
 use serde_json::{Value, json};
 
+use super::figures::{Figure, Figures, MEAN_FUSED, MEAN_PLAIN};
 use super::twins::{self, PLAIN};
 use crate::output::{bad, bold, good};
-
-const MEAN_FUSED: &str = "kernels_mean";
-const MEAN_PLAIN: &str = "kernels_mean_plain";
-
-#[derive(Default)]
-pub struct Figures(Vec<Figure>);
-
-struct Figure {
-    name: String,
-    value: f64,
-    unit: String,
-}
-
-impl Figures {
-    pub fn add(&mut self, name: &str, value: f64, unit: &str) {
-        self.0.push(Figure { name: name.into(), value, unit: unit.into() });
-    }
-
-    pub fn rate(&mut self, name: &str, bytes: usize, seconds: f64) {
-        self.add(name, bytes as f64 / seconds / 1e9, "GB/s");
-    }
-
-    pub fn time(&mut self, name: &str, seconds: f64) {
-        self.add(name, seconds * 1e6, "µs");
-    }
-
-    pub fn value(&self, name: &str) -> Option<f64> {
-        self.0.iter().find(|figure| figure.name == name).map(|figure| figure.value)
-    }
-
-    /// The baseline's figure for a row of ours.
-    fn twin_of(&self, name: &str) -> Option<f64> {
-        self.value(name).or_else(|| self.value(name.strip_suffix(PLAIN)?))
-    }
-
-    /// Adds the geometric means of the kernels' times, to these and to the same rows of `theirs`.
-    pub fn add_means(&mut self, theirs: &mut Self) {
-        for (mean, is_plain) in [(MEAN_FUSED, false), (MEAN_PLAIN, true)] {
-            let names = self.0.iter().map(|figure| figure.name.clone());
-            let names = Vec::from_iter(
-                names.filter(|name| twins::has_row(name) && name.ends_with(PLAIN) == is_plain),
-            );
-            for side in [&mut *self, &mut *theirs] {
-                let logs: Option<f64> =
-                    names.iter().map(|name| Some(side.twin_of(name)?.ln())).sum();
-                if let Some(logs) = logs.filter(|_| !names.is_empty()) {
-                    side.add(mean, (logs / names.len() as f64).exp(), "µs");
-                }
-            }
-        }
-    }
-
-    /// Reads what the baseline prints. It gives a row the name of ours that does the same work.
-    pub fn from_json(text: &[u8]) -> Result<Self> {
-        let json: Value = serde_json::from_slice(text).context("its output is not JSON")?;
-        let figure = |row: &Value| {
-            Some(Figure {
-                name: row["name"].as_str()?.into(),
-                value: row["value"].as_f64()?,
-                unit: row["unit"].as_str()?.into(),
-            })
-        };
-        let figures = json["rows"].as_array().and_then(|rows| rows.iter().map(figure).collect());
-        figures.map(Self).context("its output lacks `rows` with a name, value and unit each")
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Target {
@@ -129,6 +63,9 @@ pub struct Report<'a> {
     theirs: &'a Figures,
 }
 
+/// Rows whose names start like this end the report, in this order, whenever they were measured.
+const LAST_ROWS: &[&str] = &["math_", "sweep_upload", "sweep_download"];
+
 const NO_GPU_FIGURES: &str =
     "These are no GPU figures: the CPU device ran small sizes, whatever a row's name says.";
 
@@ -151,26 +88,25 @@ impl<'a> Report<'a> {
             });
             Row { ours: figure, baseline, limit, verdict }
         };
-        let mut rows: Vec<_> = ours.0.iter().map(row).collect();
-        rows.sort_by_key(|row| {
-            ["sweep_upload", "sweep_download"]
-                .iter()
-                .position(|sweep| row.ours.name.starts_with(sweep))
-        });
+        let mut rows: Vec<_> = ours.iter().map(row).collect();
+        rows.sort_by_key(|row| LAST_ROWS.iter().position(|start| row.ours.name.starts_with(start)));
         Self { device, rows, theirs }
     }
 
     pub fn to_json(&self) -> Value {
         let rows = self.rows.iter().map(|row| {
             let (target, met) = row.verdict.clone().unzip();
+            let twin = self.theirs.get(&row.ours.name);
             json!({
                 "name": row.ours.name, "value": row.ours.value, "unit": row.ours.unit,
                 "baseline": row.baseline, "of_baseline": row.ratio(row.baseline),
                 "limit": row.limit, "of_limit": row.ratio(row.limit),
                 "target": target, "met": met,
+                "processes": row.ours.processes,
+                "baseline_processes": twin.map_or(&[][..], |twin| &twin.processes),
             })
         });
-        let theirs = self.theirs.0.iter().map(
+        let theirs = self.theirs.iter().map(
             |figure| json!({ "name": figure.name, "value": figure.value, "unit": figure.unit }),
         );
         json!({
@@ -191,8 +127,8 @@ impl<'a> Report<'a> {
             "\n{:26}{:>10} {:8}{:>10}{:>7}{:>10}{:>7}  target",
             "row", "ours", "", "C++", "ratio", "limit", "ratio"
         )));
-        for row @ Row { ours: Figure { name, value, unit }, baseline, limit, verdict } in &self.rows
-        {
+        for row @ Row { ours, baseline, limit, verdict } in &self.rows {
+            let Figure { name, value, unit, .. } = ours;
             let beside = [*baseline, *limit]
                 .map(|other| cell(other, 10) + &cell(row.ratio(other), 7))
                 .concat();

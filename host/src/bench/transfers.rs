@@ -5,14 +5,18 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 
 use super::Scale;
-use super::report::Figures;
+use super::figures::Figures;
 use super::timing::{is_shifted, median, on_host, random};
 use crate::target::Workbench;
 
-pub fn measure(bench: &Workbench, scale: Scale, figures: &mut Figures) -> Result<()> {
+/// The sizes of the sweep at which the cost of the call shows.
+pub fn small(bench: &Workbench, scale: Scale, figures: &mut Figures) -> Result<()> {
+    sweep(bench, scale, 4, &random(scale.small_bytes / 4, 7), figures)
+}
+
+pub fn large(bench: &Workbench, scale: Scale, figures: &mut Figures) -> Result<()> {
     let values = random::<i32>(scale.large_bytes / 4, 7);
-    pinned(bench, scale, &values, figures)?;
-    sweep(bench, scale, &values, figures)?;
+    sweep(bench, scale, 2 * scale.small_bytes, &values, figures)?;
 
     let Workbench { module, stream, .. } = bench;
     let (data, mut result) = (stream.upload(&values)?, Vec::new());
@@ -36,12 +40,12 @@ pub fn measure(bench: &Workbench, scale: Scale, figures: &mut Figures) -> Result
 }
 
 /// What the bus can carry: the limit for all the other rows here.
-fn pinned(
+pub fn pinned(
     Workbench { device, stream, .. }: &Workbench,
     scale: Scale,
-    values: &[i32],
     figures: &mut Figures,
 ) -> Result<()> {
+    let values = &random::<i32>(scale.large_bytes / 4, 7)[..];
     let (mut source, mut target) = (device.pinned(values.len())?, device.pinned(values.len())?);
     source.write()?.copy_from_slice(values);
     let (mut first, mut second, other_stream) =
@@ -68,14 +72,16 @@ fn pinned(
     Ok(())
 }
 
-/// Every power of four from 4 bytes up, and the powers of two where the method changes.
+/// From `least_bytes` up to all of `values`: every power of four, and the powers of two where the
+/// method changes.
 fn sweep(
     Workbench { stream, .. }: &Workbench,
     scale: Scale,
+    least_bytes: usize,
     values: &[i32],
     figures: &mut Figures,
 ) -> Result<()> {
-    let sizes = (2..=scale.large_bytes.ilog2())
+    let sizes = (least_bytes.ilog2()..=size_of_val(values).ilog2())
         .filter(|power| power % 2 == 0 || (16..24).contains(power))
         .map(|power| 1_usize << power);
     for bytes in sizes {

@@ -178,23 +178,3 @@ fn doctor_passes_a_working_device_and_gives_a_cure_for_each_failure() {
         assert_eq!(output.status.code(), Some(1));
     }
 }
-
-#[test]
-fn bench_on_the_cpu_device_has_every_row_and_says_that_it_is_no_gpu() {
-    let report: Value = serde_json::from_str(&succeeds(
-        host(["bench", "--json", "--device", "cpu"]).env_remove("CUFERRY_PTX"),
-    ))
-    .unwrap();
-    assert_says(&report["note"], &["no GPU figures"]);
-    let names = "modify_kernel upload_1g download_1g upload_16m download_16m download_new_1g round_trip_1g round_trip_100 \
-        symbol_round_trip launch steps_10000 bounds_checked blur sum histogram table_constant_per_lane sweep_upload_4 \
-        monte_carlo_f32 monte_carlo_f64_plain n_body softmax_f32_512_plain stencil_3d_plain countdown_plain kernels_mean";
-    for name in names.split(' ') {
-        let row =
-            report["rows"].as_array().unwrap().iter().find(|row| row["name"] == name).expect(name);
-        assert!(
-            row["value"].as_f64().unwrap() > 0.0 && row["unit"].is_string() && row["met"].is_null(),
-            "{row}"
-        );
-    }
-}

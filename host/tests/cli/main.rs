@@ -1,5 +1,6 @@
 //! Runs the `host` program as a user would, on the device that `CUFERRY_DEVICE` chooses.
 
+mod bench;
 mod blur;
 mod commands;
 mod memory;

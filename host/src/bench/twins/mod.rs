@@ -9,7 +9,7 @@ mod stencil;
 use anyhow::{Result, ensure};
 use cuferry::{Module, Stream};
 
-use super::report::Figures;
+use super::figures::Figures;
 use super::timing::on_device;
 
 /// Ends the name of a row whose kernel has neither views nor fusing. Its twin is that of the other row.

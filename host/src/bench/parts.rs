@@ -1,0 +1,48 @@
+//! Which rows to measure. A user picks a group, and a process is told which parts of it are its share.
+
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Group {
+    /// Launches, transfers and the kernels of gpu/
+    Library,
+    /// Kernels as users write them
+    Kernels,
+    /// Each math function
+    Math,
+    /// The rows of any group that are mostly the fixed cost of a call
+    Small,
+}
+
+/// Rows that are always measured together. `bench/baseline.cu` knows them by the same names.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Part {
+    Calls,
+    Compute,
+    Pinned,
+    Transfers,
+    Kernels,
+    Math,
+}
+
+impl Group {
+    pub fn parts(self) -> &'static [Part] {
+        match self {
+            Self::Library => &[Part::Calls, Part::Compute, Part::Pinned, Part::Transfers],
+            Self::Kernels => &[Part::Kernels],
+            Self::Math => &[Part::Math],
+            Self::Small => &[Part::Calls],
+        }
+    }
+
+    pub fn has(self, part: Part) -> bool {
+        self.parts().contains(&part)
+    }
+}
+
+impl Part {
+    /// As a command line spells it.
+    pub fn name(self) -> String {
+        self.to_possible_value().expect("no part is skipped").get_name().into()
+    }
+}
