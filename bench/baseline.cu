@@ -13,6 +13,7 @@
 #include "twins/math.cuh"
 #include "twins/monte_carlo.cuh"
 #include "twins/n_body.cuh"
+#include "twins/programs.cuh"
 #include "twins/softmax.cuh"
 #include "twins/stencil.cuh"
 
@@ -253,6 +254,8 @@ const std::map<std::string, void (*)()> kParts = {
     {"compute", compute_rows},
     {"pinned", pinned_rows},
     {"transfers", transfer_rows},
+    {"small-programs", programs::small_rows},
+    {"large-programs", programs::large_rows},
     {"kernels", kernel_rows},
     {"math", math::rows},
 };

@@ -9,5 +9,6 @@ pub mod countdown;
 pub mod math;
 pub mod monte_carlo;
 pub mod n_body;
+pub mod programs;
 pub mod softmax;
 pub mod stencil;

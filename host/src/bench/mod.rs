@@ -6,6 +6,7 @@ mod latency;
 mod math;
 mod parts;
 mod processes;
+mod programs;
 mod report;
 mod timing;
 mod transfers;
@@ -112,6 +113,12 @@ fn measure(target: &Target, device: &Device, parts: &[Part]) -> Result<Figures> 
             repeats: scale.repeats,
             figures: &mut figures,
         };
+        if wants(Part::SmallPrograms) {
+            programs::small(rig)?;
+        }
+        if wants(Part::LargePrograms) {
+            programs::large(rig)?;
+        }
         if wants(Part::Kernels) {
             twins::measure(rig)?;
         }

@@ -10,6 +10,8 @@ pub enum Group {
     Kernels,
     /// Each math function
     Math,
+    /// Whole patterns of calls, such as a temporary buffer in a loop
+    Programs,
     /// The rows of any group that are mostly the fixed cost of a call
     Small,
 }
@@ -21,6 +23,8 @@ pub enum Part {
     Compute,
     Pinned,
     Transfers,
+    SmallPrograms,
+    LargePrograms,
     Kernels,
     Math,
 }
@@ -31,7 +35,8 @@ impl Group {
             Self::Library => &[Part::Calls, Part::Compute, Part::Pinned, Part::Transfers],
             Self::Kernels => &[Part::Kernels],
             Self::Math => &[Part::Math],
-            Self::Small => &[Part::Calls],
+            Self::Programs => &[Part::SmallPrograms, Part::LargePrograms],
+            Self::Small => &[Part::Calls, Part::SmallPrograms],
         }
     }
 

@@ -34,7 +34,8 @@ fn bench_on_the_cpu_device_has_every_row_and_says_that_it_is_no_gpu() {
     assert_says(&report["note"], &["no GPU figures"]);
     let names = "modify_kernel upload_1g download_1g upload_16m download_16m download_new_1g round_trip_1g round_trip_100 \
         symbol_round_trip launch steps_10000 bounds_checked blur sum histogram table_constant_per_lane sweep_upload_4 \
-        monte_carlo_f32 monte_carlo_f64_plain n_body softmax_f32_512_plain stencil_3d_plain countdown_plain kernels_mean";
+        monte_carlo_f32 monte_carlo_f64_plain n_body softmax_f32_512_plain stencil_3d_plain countdown_plain kernels_mean \
+        temporary_1m temporary_256m";
     for name in names.split(' ') {
         let row =
             report["rows"].as_array().unwrap().iter().find(|row| row["name"] == name).expect(name);
@@ -47,7 +48,15 @@ fn bench_on_the_cpu_device_has_every_row_and_says_that_it_is_no_gpu() {
 
 #[test]
 fn the_small_group_has_the_calls_and_the_start_of_the_sweep() {
-    assert_eq!(measured(&["--json", "--only", "small"]), (sweep(&[2, 4, 6, 8, 10]), CALLS.into()));
+    let (sizes, others) = measured(&["--json", "--only", "small"]);
+    assert_eq!(sizes, sweep(&[2, 4, 6, 8, 10]));
+    assert_eq!(others, format!("{CALLS} temporary_1m"));
+}
+
+#[test]
+fn the_programs_group_has_its_small_and_its_large_rows() {
+    let rows = "temporary_1m temporary_256m";
+    assert_eq!(measured(&["--json", "--only", "programs"]), (Vec::new(), rows.into()));
 }
 
 #[test]
