@@ -1,8 +1,10 @@
 #include "../measure.cuh"
+#include "stencil.cuh"
 
 namespace programs {
 
 constexpr int kTemporaries = 50, kThreads = 256;
+constexpr int kSide = 128, kSteps = 100, kReplays = 10;
 
 // Not the default stream, which cannot be captured and pays for keeping in step with the others.
 auto new_stream() {
@@ -57,8 +59,54 @@ void temporary(const char* name, size_t bytes, int repeats) {
   duration(name, seconds / kTemporaries);
 }
 
+// A graph of `kSteps` stencil steps, back and forth between `a` and `b`.
+cudaGraphExec_t record_steps(cudaStream_t stream, float* a, float* b) {
+  cudaGraph_t graph;
+  cudaGraphExec_t steps;
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  for (int i = 0; i < kSteps; i++, std::swap(a, b)) {
+    stencil::square<<<dim3(kSide / 32, kSide / 8), dim3(32, 8), 0, stream>>>(a, kSide, b);
+  }
+  check(cudaStreamEndCapture(stream, &graph));
+  check(cudaGraphInstantiateWithFlags(&steps, graph, 0));
+  check(cudaGraphDestroy(graph));
+  return steps;
+}
+
+void replay() {
+  auto stream = new_stream();
+  auto values = random_floats(kSide * kSide);
+  auto a = on_device<float>(values.size()), b = on_device<float>(values.size());
+  cudaGraphExec_t steps = record_steps(stream.get(), a.get(), b.get());
+  auto start_afresh = [&] {
+    size_t bytes = values.size() * sizeof(float);
+    check(cudaMemcpyAsync(a.get(), values.data(), bytes, cudaMemcpyHostToDevice, stream.get()));
+  };
+  auto run = [&](int replays) {
+    for (int i = 0; i < replays; i++) check(cudaGraphLaunch(steps, stream.get()));
+    check(cudaStreamSynchronize(stream.get()));
+  };
+  start_afresh();
+  double seconds = host_seconds(3 * kRepeats, [&] { run(kReplays); });
+
+  // By now the square is nearly flat, and a lost step would not show.
+  start_afresh();
+  run(1);
+  check(cudaGraphExecDestroy(steps));
+  auto result = downloaded(a.get(), values.size()), next = values;
+  for (int step = 0; step < kSteps; step++, values.swap(next)) {
+    for (int i = 0; i < kSide * kSide; i++) {
+      next[i] = stencil::five_points(values.data(), kSide, i % kSide, i / kSide);
+    }
+  }
+  auto got = [&](size_t i) { return result[i]; };
+  verify_sample("replay", result.size(), 2e-5, got, [&](size_t i) { return values[i]; });
+  duration("replay", seconds / (kReplays * kSteps));
+}
+
 void small_rows() {
   temporary("temporary_1m", 1 << 20, 10 * kRepeats);
+  replay();
 }
 
 void large_rows() { temporary("temporary_256m", 1 << 28, kRepeats); }

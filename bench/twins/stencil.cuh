@@ -1,3 +1,5 @@
+#pragma once
+
 #include "../measure.cuh"
 
 namespace stencil {

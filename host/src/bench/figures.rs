@@ -50,7 +50,11 @@ impl Figures {
 
     /// The baseline's figure for a row of ours.
     pub fn twin_of(&self, name: &str) -> Option<f64> {
-        self.value(name).or_else(|| self.value(name.strip_suffix(PLAIN)?))
+        match name {
+            // No pipeline can take in its inputs faster than this.
+            "pipeline_add" => self.value("pinned_upload"),
+            _ => self.value(name).or_else(|| self.value(name.strip_suffix(PLAIN)?)),
+        }
     }
 
     /// Adds the geometric means of the kernels' times, to these and to the same rows of `theirs`.

@@ -10,7 +10,7 @@ pub enum Group {
     Kernels,
     /// Each math function
     Math,
-    /// Whole patterns of calls, such as a temporary buffer in a loop
+    /// Temporary buffers, a replayed recording and a pipeline
     Programs,
     /// The rows of any group that are mostly the fixed cost of a call
     Small,
@@ -35,7 +35,8 @@ impl Group {
             Self::Library => &[Part::Calls, Part::Compute, Part::Pinned, Part::Transfers],
             Self::Kernels => &[Part::Kernels],
             Self::Math => &[Part::Math],
-            Self::Programs => &[Part::SmallPrograms, Part::LargePrograms],
+            // The pinned copies are what `pipeline_add` is compared with.
+            Self::Programs => &[Part::Pinned, Part::SmallPrograms, Part::LargePrograms],
             Self::Small => &[Part::Calls, Part::SmallPrograms],
         }
     }

@@ -33,7 +33,8 @@ fn limit_and_target(name: &str) -> (Option<&'static str>, Target) {
         "round_trip_100" => (None, Target::OfBaseline(0.75)),
         "symbol_round_trip" => (None, Target::OfBaseline(0.9)),
         "launch" => (None, Target::OfBaseline(1.05)),
-        "temporary_1m" | "temporary_256m" => (None, Target::OfBaseline(1.1)),
+        "temporary_1m" | "temporary_256m" | "replay" => (None, Target::OfBaseline(1.1)),
+        "pipeline_add" => (Some("pinned_upload"), Target::OfBaseline(0.75)),
         MEAN_FUSED => (None, Target::OfBaseline(1.0)),
         MEAN_PLAIN => (None, Target::OfBaseline(1.2)),
         _ if twins::has_row(name) && name.ends_with(PLAIN) => (None, Target::OfBaseline(1.6)),
@@ -65,7 +66,8 @@ pub struct Report<'a> {
 }
 
 /// Rows whose names start like this end the report, in this order, whenever they were measured.
-const LAST_ROWS: &[&str] = &["temporary_", "math_", "sweep_upload", "sweep_download"];
+const LAST_ROWS: &[&str] =
+    &["temporary_", "replay", "pipeline_", "math_", "sweep_upload", "sweep_download"];
 
 const NO_GPU_FIGURES: &str =
     "These are no GPU figures: the CPU device ran small sizes, whatever a row's name says.";

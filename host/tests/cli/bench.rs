@@ -35,7 +35,7 @@ fn bench_on_the_cpu_device_has_every_row_and_says_that_it_is_no_gpu() {
     let names = "modify_kernel upload_1g download_1g upload_16m download_16m download_new_1g round_trip_1g round_trip_100 \
         symbol_round_trip launch steps_10000 bounds_checked blur sum histogram table_constant_per_lane sweep_upload_4 \
         monte_carlo_f32 monte_carlo_f64_plain n_body softmax_f32_512_plain stencil_3d_plain countdown_plain kernels_mean \
-        temporary_1m temporary_256m";
+        temporary_1m temporary_256m replay pipeline_add";
     for name in names.split(' ') {
         let row =
             report["rows"].as_array().unwrap().iter().find(|row| row["name"] == name).expect(name);
@@ -50,12 +50,12 @@ fn bench_on_the_cpu_device_has_every_row_and_says_that_it_is_no_gpu() {
 fn the_small_group_has_the_calls_and_the_start_of_the_sweep() {
     let (sizes, others) = measured(&["--json", "--only", "small"]);
     assert_eq!(sizes, sweep(&[2, 4, 6, 8, 10]));
-    assert_eq!(others, format!("{CALLS} temporary_1m"));
+    assert_eq!(others, format!("{CALLS} temporary_1m replay"));
 }
 
 #[test]
-fn the_programs_group_has_its_small_and_its_large_rows() {
-    let rows = "temporary_1m temporary_256m";
+fn the_programs_group_has_its_rows_and_the_copies_that_bound_the_pipeline() {
+    let rows = "pinned_upload pinned_download pinned_both_ways temporary_1m temporary_256m replay pipeline_add";
     assert_eq!(measured(&["--json", "--only", "programs"]), (Vec::new(), rows.into()));
 }
 

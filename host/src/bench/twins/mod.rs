@@ -8,6 +8,7 @@ mod stencil;
 
 use anyhow::{Result, ensure};
 use cuferry::{Module, Stream};
+pub use stencil::diffused;
 
 use super::figures::Figures;
 use super::timing::on_device;

@@ -47,7 +47,7 @@ fn with_views(
 }
 
 /// A point moves a tenth of the way towards each of its neighbours.
-fn diffused(values: &[f32], side: usize, axes: u32, i: usize) -> f64 {
+pub fn diffused(values: &[f32], side: usize, axes: u32, i: usize) -> f64 {
     let neighbours = (0..axes).map(|axis| side.pow(axis)).flat_map(|stride| {
         let place = i / stride % side;
         [if place > 0 { i - stride } else { i }, if place < side - 1 { i + stride } else { i }]
