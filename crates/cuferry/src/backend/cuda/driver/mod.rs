@@ -1,0 +1,98 @@
+//! Defines the `cu*` functions that `cust` calls, as *forwarders* into a driver opened at run time.
+//!
+//! That is what lets a program build with no CUDA toolkit and start with no driver. It also closes a
+//! hole: `cust`'s status type is an enum from CUDA 11.4, and a newer code in it would be undefined
+//! behaviour. A forwarder returns only codes that the enum has, and keeps the real one aside.
+//!
+//! A call from `cust` goes to the name that `hidden.rs` defines, then to the forwarder of that name
+//! in `functions.rs`, and from there to the driver.
+
+#[macro_use]
+mod hidden;
+
+mod functions;
+
+use std::cell::Cell;
+use std::error::Error as _;
+use std::ptr;
+use std::sync::LazyLock;
+
+use cust::sys::{CUmodule, CUresult};
+use libloading::Library;
+
+use crate::{Error, Result};
+
+const FILE: &str = "libcuda.so.1";
+
+static DRIVER: LazyLock<Result<Library>> = LazyLock::new(|| {
+    // SAFETY: loading NVIDIA's driver runs only its own initializers.
+    unsafe { Library::new(FILE) }.map_err(|error| {
+        let reason = error.source().unwrap_or(&error).to_string();
+        if reason.starts_with(FILE) && reason.ends_with("No such file or directory") {
+            Error::NoGpu { reason: "no NVIDIA driver is installed" }
+        } else {
+            Error::BrokenDriver { reason }
+        }
+    })
+});
+
+/// Why a forwarder failed.
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    Status(u32),
+    Missing(&'static str),
+}
+
+thread_local! {
+    static LAST_REFUSAL: Cell<Refusal> = const { Cell::new(Refusal::Status(0)) };
+    static LAST_MODULE: Cell<CUmodule> = const { Cell::new(ptr::null_mut()) };
+}
+
+pub fn library() -> Result<&'static Library> {
+    DRIVER.as_ref().map_err(Error::clone)
+}
+
+/// The cause of this thread's latest failed call.
+pub fn last_refusal() -> Refusal {
+    LAST_REFUSAL.get()
+}
+
+/// The handle that this thread's latest successful `cuModuleLoadDataEx` gave.
+pub fn last_module() -> CUmodule {
+    LAST_MODULE.get()
+}
+
+/// The address of one of the driver's functions. It must be cast to its real type before a call.
+#[cold]
+fn find(name: &str) -> Option<unsafe extern "C" fn()> {
+    // SAFETY: the name is that of a function, and the address stays valid because the library is
+    // never closed.
+    unsafe { library().ok()?.get(name) }.ok().map(|found| *found)
+}
+
+#[cold]
+fn fail(refusal: Refusal) -> CUresult {
+    LAST_REFUSAL.set(refusal);
+    match refusal {
+        Refusal::Status(
+            code @ (1..=8
+            | 34
+            | 100..=102
+            | 200..=202
+            | 205..=224
+            | 300..=304
+            | 400
+            | 401
+            | 500
+            | 600
+            | 700..=705
+            | 708..=720
+            | 800..=809
+            | 900..=911),
+        ) => {
+            // SAFETY: the number must be a value of the enum, and the pattern lists only those.
+            unsafe { std::mem::transmute::<u32, CUresult>(code) }
+        }
+        _ => CUresult::CUDA_ERROR_UNKNOWN,
+    }
+}
