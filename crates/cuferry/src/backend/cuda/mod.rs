@@ -1,7 +1,7 @@
 //! The CUDA back end.
 //!
-//! Devices and contexts are `cust`'s. The rest goes through `cust::sys`, for reasons that stand
-//! beside each call.
+//! Devices, contexts, modules and kernels are `cust`'s. The rest goes through `cust::sys`, for
+//! reasons that stand beside each call.
 
 mod context;
 mod driver;
