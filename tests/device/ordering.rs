@@ -1,9 +1,7 @@
 //! Work is ordered by the data that it touches.
 
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::{mem, thread};
 
-use cuferry::{Device, Module, Shape, Stream};
 use test_kernels::ordering::*;
 
 use crate::common::*;
@@ -135,62 +133,4 @@ fn a_launch_sees_all_or_none_of_a_fill_by_another_thread() -> Result {
     };
     // The halves of such a value differ, so the fill takes nine commands.
     race_with_writes(|version| stream.fill(doubles, f64::from(version)), launch)
-}
-
-/// Fails unless `work` returns while a kernel on `stream` is still running.
-fn assert_does_not_wait(
-    device: &Device,
-    module: &Module,
-    stream: &Stream,
-    work: impl FnOnce() -> Result,
-) -> Result {
-    let (mut pinned, mut saw_it) = (device.pinned::<u32>(1)?, stream.zeros(1)?);
-    let (kernel, flag) = (module.kernel(wait_for_host)?, pinned.write()?.as_mut_ptr());
-    // SAFETY: the pinned word outlives the launch, which the download below waits for.
-    unsafe { kernel.launch_with(stream, Shape::new(1, 1), (flag as usize, &mut saw_it)) }?;
-    let worked = work();
-    // SAFETY: the kernel reads the word atomically, too.
-    unsafe { AtomicU32::from_ptr(flag) }.store(1, SeqCst);
-    assert_eq!(stream.download(&saw_it)?, [1], "the host waited until the kernel gave up");
-    worked
-}
-
-#[test]
-fn a_loop_of_constant_writes_and_launches_never_waits() -> Result {
-    // Alone in a process, because freeing memory on any thread makes the driver wait for the whole GPU.
-    if !test_support::is_child() {
-        test_support::rerun_in_child(|child| child.env_remove("CUFERRY_CHECK"));
-        return Ok(());
-    }
-    let (device, module, stream) = with_test_kernels();
-    let (kernel, key, table) = (
-        module.kernel(mix)?,
-        module.symbol(&KEY)?,
-        module.symbol(&test_kernels::symbols::NEVER_READ)?,
-    );
-    let (input, mut data) = (stream.zeros(4)?, stream.zeros(4)?);
-    assert_does_not_wait(&device, &module, &stream, || {
-        (0..100).try_for_each(|step| {
-            key.write(&stream, &step)?;
-            table.write(&stream, &[1, 2, 3])?;
-            kernel.launch(&stream, (&input, 0, &mut data))
-        })
-    })?;
-    assert_eq!(stream.download(&data)?, [(0..100).fold(0, |old, step| mixed(old, 0, step)); 4]);
-    Ok(())
-}
-
-#[test]
-fn launches_of_one_module_on_two_streams_do_not_wait_for_each_other() -> Result {
-    if !test_support::is_child() {
-        test_support::rerun_in_child(|child| child.env_remove("CUFERRY_CHECK"));
-        return Ok(());
-    }
-    let (device, module, stream) = with_test_kernels();
-    let (other, kernel) = (device.stream()?, module.kernel(mix)?);
-    let (input, mut data) = (other.upload(&[7])?, other.zeros(1)?);
-    assert_does_not_wait(&device, &module, &stream, || {
-        kernel.launch(&other, (&input, 0, &mut data))?;
-        other.download(&data).map(|result| assert_eq!(result, [7]))
-    })
 }

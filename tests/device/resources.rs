@@ -4,6 +4,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::fs;
 
+use cuferry::{Module, Recording, Stream};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 use test_support::{Driver, is_child, rerun_in_child};
 
 use crate::common::*;
@@ -65,31 +68,37 @@ fn launches_and_small_symbol_writes_need_no_allocation_and_no_event() -> Result 
     Ok(())
 }
 
+/// Less than a block of every size would take, so that the pool has to give some back.
+const POOL_BYTES: usize = 256 << 10;
+
 fn resident_bytes() -> usize {
     let pages: usize =
         fs::read_to_string("/proc/self/statm").unwrap().split(' ').nth(1).unwrap().parse().unwrap();
     pages * 4096
 }
 
-#[test]
-fn a_hundred_thousand_allocate_launch_drop_cycles_leave_memory_flat() -> Result {
+/// Runs the test in a process of its own, and fails if 100,000 of its steps make memory grow.
+fn assert_stays_flat<Step: FnMut() -> Result>(
+    prepare: impl FnOnce(Module, Stream) -> cuferry::Result<Step>,
+) -> Result {
     if !is_child() {
         rerun_in_child(|child| child);
         return Ok(());
     }
-    let (device, module, stream) = with_gpu_kernels();
-    // This one stays, so that the driver need not map a fresh page in each cycle.
-    let (kernel, _neighbour) = (module.kernel(gpu::modify_array)?, stream.zeros::<u8>(4096)?);
-    let cycles =
-        |count| (0..count).try_for_each(|_| kernel.launch(&stream, (&mut stream.zeros(1024)?,)));
-    cycles(5000)?;
+    let device = test_support::device_with(|options| options.pool_bytes = Some(POOL_BYTES));
+    // This one stays, so that the driver need not map a fresh page in each step.
+    let _neighbour = device.stream()?.zeros::<u8>(4096)?;
+    let mut step = prepare(load_gpu_module(&device), device.stream()?)?;
+    let mut steps = |count| (0..count).try_for_each(|_| step());
+    steps(5000)?;
     let (resident, mut shrinking_rounds) = (resident_bytes(), 0);
     for _ in 0..50 {
         let free = device.free_bytes()?;
-        cycles(2000)?;
+        steps(2000)?;
         shrinking_rounds += usize::from(device.free_bytes()? < free);
+        assert!(device.pooled_bytes() <= POOL_BYTES + (64 << 10));
     }
-    // A leak of 32 bytes a cycle would show on the host.
+    // A leak of 32 bytes a step would show on the host.
     assert!(
         resident_bytes() < resident + (3 << 20),
         "the host grew from {resident} to {} bytes",
@@ -97,8 +106,30 @@ fn a_hundred_thousand_allocate_launch_drop_cycles_leave_memory_flat() -> Result 
     );
     // The CPU device's memory is the process's own, which has just been checked.
     if device.is_gpu() {
-        // Other processes move the GPU's free memory both ways. A leak would take 8 MB in every round.
+        // Other processes move the GPU's free memory both ways. A leak would take some in every round.
         assert!(shrinking_rounds < 45, "free memory fell in {shrinking_rounds} of 50 rounds");
     }
     Ok(())
+}
+
+#[test]
+fn a_hundred_thousand_temporaries_of_random_sizes_leave_memory_flat() -> Result {
+    assert_stays_flat(|module, stream| {
+        let (kernel, mut rng) = (module.kernel(gpu::modify_array)?, SmallRng::seed_from_u64(1));
+        Ok(move || {
+            let mut temporary =
+                stream.zeros(rng.random_range(64..16 << 10) >> rng.random_range(0..7))?;
+            kernel.launch(&stream, (temporary.slice_mut(..1)?,))
+        })
+    })
+}
+
+#[test]
+fn a_hundred_thousand_replays_leave_memory_flat() -> Result {
+    assert_stays_flat(|module, stream| {
+        let kernel = module.kernel(gpu::modify_array)?;
+        let recording =
+            Recording::new(&stream, |stream| kernel.launch(stream, (&mut stream.zeros(4)?,)))?;
+        Ok(move || recording.replay(&stream))
+    })
 }

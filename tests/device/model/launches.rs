@@ -1,15 +1,16 @@
-//! Launches and `apply`, some of which panic.
+//! Launches and pipelines, some of which panic.
 
 use std::collections::BTreeSet;
 
 use cuferry::{Kernel, Module, Shape};
-use cuferry_device::{Elements, Input2d, PerTile, RowPerBlock};
+use cuferry_device::{Elements, InElements, Input2d, OutElements, PerTile, RowPerBlock};
+use rand::Rng;
 use test_kernels::model::*;
 use test_kernels::ordering::mixed;
 
 use super::Operation;
 use super::expected::{Element, Panics, Ticket, causes_in, clean};
-use super::program::Program;
+use super::program::{LEN, Program};
 use crate::common::Result;
 
 pub const OPERATIONS: &[Operation] = &[
@@ -20,12 +21,15 @@ pub const OPERATIONS: &[Operation] = &[
     (40, launch_on_bound_buffer),
     (30, launch_on_global),
     (20, launch_shared_kernel),
-    (30, apply),
+    (30, launch_on_output),
+    (20, apply),
+    (20, pipeline),
     (15, synchronize),
 ];
 
 pub struct Kernels {
-    blend: Kernel<(Elements<'static, u32>, &'static [u32], u32, usize)>,
+    pub blend: Kernel<(Elements<'static, u32>, &'static [u32], u32, usize)>,
+    blend_anew: Kernel<(OutElements<'static, u32>, InElements<'static, u32>, u32, usize)>,
     blend_window: Kernel<(PerTile<'static, u32>, &'static [u32], u32, usize)>,
     blend_rows: Kernel<(RowPerBlock<'static, u32>, Input2d<'static, u32>, u32, usize)>,
     blend_bound: Kernel<(Elements<'static, u32>, u32, usize)>,
@@ -36,6 +40,7 @@ impl Kernels {
     pub fn of(module: &Module) -> cuferry::Result<Self> {
         Ok(Self {
             blend: module.kernel(blend)?,
+            blend_anew: module.kernel(blend_anew)?,
             blend_window: module.kernel(blend_window)?,
             blend_rows: module.kernel(blend_rows)?,
             blend_bound: module.kernel(blend_bound)?,
@@ -45,10 +50,10 @@ impl Kernels {
 }
 
 /// The choices that every launch has.
-struct Launch {
-    stream: usize,
-    rounds: u32,
-    ticket: Ticket,
+pub struct Launch {
+    pub stream: usize,
+    pub rounds: u32,
+    pub ticket: Ticket,
 }
 
 impl Launch {
@@ -58,7 +63,13 @@ impl Launch {
     }
 
     /// What the `blend` kernels do to `out`.
-    fn expect(&self, panics: &mut Panics, out: &mut [Element], input: &[Element], key: &Element) {
+    pub fn expect(
+        &self,
+        panics: &mut Panics,
+        out: &mut [Element],
+        input: &[Element],
+        key: &Element,
+    ) {
         let inherited = causes_in(out.iter().chain(input).chain([key]));
         match panics.launched(self.stream, self.ticket, inherited) {
             Some(causes) => out.fill(Err(causes)),
@@ -78,6 +89,19 @@ fn launch(p: &mut Program) -> Result {
     let (out, input) = (target.real.slice_mut(to.clone())?, source.real.slice(from.clone())?);
     launch.expect(&mut p.panics, &mut target.expected[to], &source.expected[from], &p.key);
     p.kernels.blend.launch(p.streams.get(launch.stream), (out, input, launch.rounds, launch.ticket))
+}
+
+/// What the output held does not matter, and nor does a failure that had spoiled it.
+fn launch_on_output(p: &mut Program) -> Result {
+    let (launch, buffers, ranges) = (Launch::any(p), p.two_buffers(), p.any_ranges());
+    // Only a launch on a whole buffer spares the fill of `lazy_zeros`.
+    let [from, to] = if p.rng.random() { ranges } else { [0..LEN, 0..LEN] };
+    let [source, target] = p.buffers.get_disjoint_mut(buffers).unwrap();
+    let (out, input) = (target.real.slice_mut(to.clone())?, source.real.slice(from.clone())?);
+    target.expected[to.clone()].fill(Ok(0));
+    launch.expect(&mut p.panics, &mut target.expected[to], &source.expected[from], &p.key);
+    let stream = p.streams.get(launch.stream);
+    p.kernels.blend_anew.launch(stream, (out, input, launch.rounds, launch.ticket))
 }
 
 fn launch_on_window(p: &mut Program) -> Result {
@@ -106,8 +130,8 @@ fn launch_on_two_windows(p: &mut Program) -> Result {
 fn launch_on_shared_input(p: &mut Program) -> Result {
     let (launch, buffer, [from, to]) = (Launch::any(p), p.any_buffer(), p.any_ranges());
     let target = &mut p.buffers[buffer];
-    let (out, input) = (target.real.slice_mut(to.clone())?, p.shared.input.slice(from.clone())?);
-    launch.expect(&mut p.panics, &mut target.expected[to], &clean(&p.shared.values[from]), &p.key);
+    let (out, input) = (target.real.slice_mut(to.clone())?, p.commons.input.slice(from.clone())?);
+    launch.expect(&mut p.panics, &mut target.expected[to], &clean(&p.commons.values[from]), &p.key);
     p.kernels.blend.launch(p.streams.get(launch.stream), (out, input, launch.rounds, launch.ticket))
 }
 
@@ -134,7 +158,7 @@ fn launch_on_global(p: &mut Program) -> Result {
 fn launch_shared_kernel(p: &mut Program) -> Result {
     let (stream, rounds) = (p.any_stream(), p.any_rounds());
     p.shared_launches += 1;
-    p.shared.tally.launch_with(p.streams.get(stream), Shape::new(1, 1), (rounds, 0))
+    p.commons.tally.launch_with(p.streams.get(stream), Shape::new(1, 1), (rounds, 0))
 }
 
 fn apply(p: &mut Program) -> Result {
@@ -147,6 +171,18 @@ fn apply(p: &mut Program) -> Result {
     p.panics.excuse(launch.ticket);
     let outcome = p.kernels.blend.apply(p.streams.get(launch.stream), &mut values, others);
     p.panics.check_read(outcome.map(|()| values), &expected);
+    Ok(())
+}
+
+fn pipeline(p: &mut Program) -> Result {
+    let (launch, [range]) = (Launch::any(p), p.any_ranges());
+    let (input, mut out) = (p.any_values(range.len()), p.any_values(range.len()));
+    let mut expected = vec![Ok(0); range.len()];
+    launch.expect(&mut p.panics, &mut expected, &clean(&input), &p.key);
+    p.panics.excuse(launch.ticket);
+    let arguments = (&mut out, &input, launch.rounds, launch.ticket);
+    let outcome = p.kernels.blend_anew.pipeline(p.streams.get(launch.stream), arguments);
+    p.panics.check_read(outcome.map(|()| out), &expected);
     Ok(())
 }
 

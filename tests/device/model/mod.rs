@@ -10,12 +10,13 @@ mod expected;
 mod launches;
 mod lifetimes;
 mod program;
+mod replays;
 mod symbols;
 mod transfers;
 
 use std::{env, thread};
 
-use program::{Program, Shared};
+use program::{Commons, Program};
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -45,11 +46,16 @@ impl Drop for Place {
 }
 
 /// Returns how many launches it added to the shared tally.
-fn run_program(shared: &Shared, mut place: Place, rng: SmallRng, steps: usize) -> u32 {
-    let operations =
-        [launches::OPERATIONS, lifetimes::OPERATIONS, symbols::OPERATIONS, transfers::OPERATIONS]
-            .concat();
-    let mut program = Program::new(shared, rng).unwrap();
+fn run_program(commons: &Commons, mut place: Place, rng: SmallRng, steps: usize) -> u32 {
+    let operations = [
+        launches::OPERATIONS,
+        lifetimes::OPERATIONS,
+        replays::OPERATIONS,
+        symbols::OPERATIONS,
+        transfers::OPERATIONS,
+    ]
+    .concat();
+    let mut program = Program::new(commons, rng).unwrap();
     while place.step < steps {
         let (_, operation) = operations.choose_weighted(&mut program.rng, |entry| entry.0).unwrap();
         operation(&mut program).unwrap();
@@ -72,16 +78,16 @@ fn run_programs(seed: u64, operations: usize) -> Result {
     let mut rng = SmallRng::seed_from_u64(seed);
     let values = random(program::LEN, rng.random());
     let (input, tally) = (stream.upload(&values)?, module.kernel(tally)?);
-    let shared = &Shared { device, stream, tally, input, values };
+    let commons = &Commons { device, stream, tally, input, values };
 
     let launches: u32 = thread::scope(|scope| {
         let threads: [_; THREADS] = std::array::from_fn(|thread| {
             let (place, rng) = (Place { seed, thread, step: 0 }, SmallRng::from_rng(&mut rng));
-            scope.spawn(move || run_program(shared, place, rng, operations / THREADS))
+            scope.spawn(move || run_program(commons, place, rng, operations / THREADS))
         });
         threads.into_iter().map(|thread| thread.join().unwrap()).sum()
     });
-    let counted = module.symbol(&TALLY).and_then(|tally| tally.read(&shared.stream));
+    let counted = module.symbol(&TALLY).and_then(|tally| tally.read(&commons.stream));
     assert_eq!(counted.map_err(|error| error.to_string()), Ok(launches), "CUFERRY_SEED={seed}");
     Ok(())
 }

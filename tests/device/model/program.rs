@@ -10,6 +10,7 @@ use test_kernels::symbols::DATA;
 
 use super::expected::{Element, Panics};
 use super::launches::Kernels;
+use super::replays::Recorded;
 use crate::common::Result;
 
 /// The number of elements in every buffer.
@@ -20,7 +21,7 @@ pub const OWN_STREAMS: usize = 3;
 pub const SHARED_STREAM: usize = OWN_STREAMS;
 
 /// What all the threads use.
-pub struct Shared {
+pub struct Commons {
     pub device: Device,
     pub stream: Stream,
     pub tally: Kernel<(u32, usize)>,
@@ -53,7 +54,7 @@ impl Streams<'_> {
 }
 
 pub struct Program<'a> {
-    pub shared: &'a Shared,
+    pub commons: &'a Commons,
     pub rng: SmallRng,
     pub streams: Streams<'a>,
     pub module: Module,
@@ -64,16 +65,17 @@ pub struct Program<'a> {
     pub key: Element,
     pub tally: Element,
     pub bound: Vec<Element>,
+    pub recorded: Option<Recorded>,
     pub panics: Panics,
     pub shared_launches: u32,
 }
 
 impl<'a> Program<'a> {
-    pub fn new(shared: &'a Shared, rng: SmallRng) -> cuferry::Result<Self> {
-        let Shared { device, stream, .. } = shared;
+    pub fn new(commons: &'a Commons, rng: SmallRng) -> cuferry::Result<Self> {
+        let Commons { device, stream, .. } = commons;
         let module = device.load(&test_support::MODULE)?;
         Ok(Self {
-            shared,
+            commons,
             rng,
             streams: Streams { own: array::from_fn(|_| device.stream().unwrap()), shared: stream },
             kernels: Kernels::of(&module)?,
@@ -83,6 +85,7 @@ impl<'a> Program<'a> {
             key: Ok(0),
             tally: Ok(0),
             bound: Vec::new(),
+            recorded: None,
             panics: Panics::default(),
             shared_launches: 0,
         })

@@ -62,6 +62,8 @@ fn read_symbols(p: &mut Program) -> Result {
 fn bind(p: &mut Program) -> Result {
     let (stream, buffer) = (p.any_stream(), p.any_buffer());
     let stream = p.streams.get(stream);
+    // The buffers get new numbers.
+    p.recorded = None;
     let Modelled { real, expected } = p.buffers.remove(buffer);
     let previous = (p.module.bind(stream, &DATA, real)?, mem::replace(&mut p.bound, expected));
     assert_eq!(previous.0.is_none(), previous.1.is_empty());
@@ -78,7 +80,7 @@ fn unbind(p: &mut Program) -> Result {
         (p.module.unbind(p.streams.get(stream), &DATA)?, mem::take(&mut p.bound));
     assert_eq!(real.is_none(), expected.is_empty());
     if let Some(real) = real {
-        p.buffers[buffer] = Modelled { real, expected };
+        (p.buffers[buffer], p.recorded) = (Modelled { real, expected }, None);
     }
     Ok(())
 }

@@ -1,14 +1,17 @@
 //! Copies, fills, uploads and downloads of slices, windows and pinned memory.
 
+use cuferry::Loan;
 use rand::Rng;
 
 use super::Operation;
 use super::expected::{Element, causes_in, clean, copied};
 use super::program::Program;
 use crate::common::Result;
+use crate::interop::foreign_copy;
 
 pub const OPERATIONS: &[Operation] = &[
     (60, copy),
+    (20, lend),
     (40, copy_window),
     (50, upload),
     (30, upload_window),
@@ -31,6 +34,20 @@ fn copy(p: &mut Program) -> Result {
     let [source, target] = p.buffers.get_disjoint_mut(buffers).unwrap();
     target.expected[to.clone()].clone_from_slice(&copied(&source.expected[from.clone()]));
     p.streams.get(stream).copy(source.real.slice(from)?, target.real.slice_mut(to)?)
+}
+
+/// Foreign code may read what it is lent to write, so its copy clears no failure.
+fn lend(p: &mut Program) -> Result {
+    let (stream, buffers, [from, to]) = (p.any_stream(), p.two_buffers(), p.any_ranges());
+    let ([source, target], len) = (p.buffers.get_disjoint_mut(buffers).unwrap(), from.len());
+    let (input, out) = (&source.expected[from.clone()], &mut target.expected[to.clone()]);
+    match causes_in(input.iter().chain(&*out)) {
+        Some(causes) => out.fill(Err(causes)),
+        None => out.clone_from_slice(input),
+    }
+    let loans = [Loan::read(source.real.slice(from)?), Loan::write(target.real.slice_mut(to)?)];
+    // SAFETY: the copy goes from the one loan to the other, on the lent stream.
+    unsafe { p.streams.get(stream).lend(loans, |raw, both| foreign_copy(raw, both, len)) }
 }
 
 fn copy_window(p: &mut Program) -> Result {
@@ -123,12 +140,12 @@ fn clear_buffer(p: &mut Program) -> Result {
     let stream = p.any_stream();
     let spoiled = |expected: &[Element]| expected.iter().filter(|element| element.is_err()).count();
     let target = p.buffers.iter_mut().max_by_key(|buffer| spoiled(&buffer.expected)).unwrap();
-    target.expected = clean(&p.shared.values);
-    p.streams.get(stream).copy(&p.shared.input, &mut target.real)
+    target.expected = clean(&p.commons.values);
+    p.streams.get(stream).copy(&p.commons.input, &mut target.real)
 }
 
 fn clear_pinned(p: &mut Program) -> Result {
     let stream = p.any_stream();
-    p.pinned.expected = clean(&p.shared.values);
-    p.streams.get(stream).copy(&p.shared.input, &mut p.pinned.real)
+    p.pinned.expected = clean(&p.commons.values);
+    p.streams.get(stream).copy(&p.commons.input, &mut p.pinned.real)
 }

@@ -14,6 +14,7 @@ pub mod math;
 pub mod model;
 pub mod ordering;
 pub mod panics;
+pub mod pipelines;
 pub mod stack;
 pub mod symbols;
 pub mod threads;

@@ -26,6 +26,17 @@ pub fn blend(out: Elements<u32>, input: &[u32], rounds: u32, ticket: usize) {
     });
 }
 
+/// Like `blend` on zeros.
+#[kernel]
+pub fn blend_anew(out: OutElements<u32>, input: InElements<u32>, rounds: u32, ticket: usize) {
+    out.zip(input).for_each(|i, (out, input)| {
+        if i == 0 {
+            begin(rounds, ticket);
+        }
+        *out = mixed(*out, input, KEY.get());
+    });
+}
+
 #[kernel]
 pub fn blend_window(mut out: PerTile<u32>, input: &[u32], rounds: u32, ticket: usize) {
     let ((x, y), width) = (out.position(0, 0), out.width());
