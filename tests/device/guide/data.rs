@@ -173,3 +173,31 @@ fn streams_are_ordered_by_their_data() -> Result {
     assert_eq!(right.download(&a)?, [32.0; 1000]);
     Ok(())
 }
+
+#[test]
+fn a_pipeline_takes_several_host_slices() -> Result {
+    let (_, module, stream) = with_test_kernels();
+    let (samples, levels) = (vec![1.5; 1_000_000], vec![2; 1_000_000]);
+    let mut out = vec![0.0; 1_000_000];
+    module.kernel(gpu::scale_by_level)?.pipeline(&stream, (&samples, &levels, &mut out))?;
+    println!("{:?}", &out[..3]);
+    assert!(out.iter().all(|&x| x == 3.0));
+    Ok(())
+}
+
+#[test]
+fn a_replay_sees_the_write_before_it() -> Result {
+    let (_, module, stream) = with_test_kernels();
+    let (amplify, gain) = (module.kernel(gpu::amplify)?, module.symbol(&gpu::GAIN)?);
+    let mut samples = stream.upload(&[1.0; 1000])?;
+    let three_steps = cuferry::Recording::new(&stream, |stream| {
+        (0..3).try_for_each(|_| amplify.launch(stream, (&mut samples,)))
+    })?;
+    for step in [2.0, 10.0] {
+        gain.write(&stream, &step)?;
+        three_steps.replay(&stream)?;
+    }
+    println!("{:?}", &stream.download(&samples)?[..3]);
+    assert_eq!(stream.download(&samples)?, [8000.0; 1000]);
+    Ok(())
+}

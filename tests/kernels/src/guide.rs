@@ -312,3 +312,8 @@ pub fn shape_for_inputs(_slice: &[f32], _matrix: Input2d<f32>, shape: Cells<u32>
 
 #[kernel]
 pub fn shape_for_no_buffer(_value: u32) {}
+
+#[kernel]
+pub fn scale_by_level(samples: InElements<f32>, levels: InElements<u8>, out: OutElements<f32>) {
+    out.zip(samples).zip(levels).for_each(|_, ((out, x), level)| *out = x * f32::from(level));
+}
