@@ -86,7 +86,7 @@ fn main() -> Result<()> {
     bad_tokens[TOKENS / 2] = VOCABULARY as u32;
     let outputs = layer.forward(&stream, &module, &blas, &bad_tokens)?;
     match stream.download(&outputs) {
-        Err(Error::Panic(panic)) if panic.launch.kernel == "embed" => {
+        Err(Error::KernelPanic(panic)) if &*panic.launch.kernel == "embed" => {
             println!("with a bad token, reading the last result gives the first panic:\n{panic}");
         }
         Err(other) => bail!("expected the panic of `embed`, and got: {other}"),
