@@ -33,12 +33,14 @@ mod collector;
 mod cursor;
 mod declarations;
 mod error;
+mod extract;
 mod lexer;
 mod parser;
 mod uses;
 
 pub use declarations::{Declarations, Kernel, Param, Space, Symbol, Version};
 pub use error::ParseError;
+pub use extract::Extractor;
 
 use error::Cause;
 
@@ -63,6 +65,11 @@ pub const CONSTANT_BANK_BYTES: u64 = 65536;
 /// assert_eq!(error.to_string(), "line 3: the text is cut short: expected `}`");
 /// ```
 pub fn parse(ptx: &str) -> Result<Declarations, ParseError> {
+    parser::module(trim(ptx)?).map(|(declarations, _)| declarations)
+}
+
+/// The text as the driver takes it.
+fn trim(ptx: &str) -> Result<&str, ParseError> {
     if ptx.len() > MAX_BYTES {
         return Err(ParseError::at(ptx, 0, Cause::TooLong(ptx.len())));
     }
@@ -73,5 +80,5 @@ pub fn parse(ptx: &str) -> Result<Declarations, ParseError> {
     if let Some(offset) = text.find('\0') {
         return Err(ParseError::at(text, offset, Cause::Nul));
     }
-    parser::module(text)
+    Ok(text)
 }

@@ -9,6 +9,8 @@ pub(crate) struct Uses {
     node_of: HashMap<String, usize>,
     /// The names that each node mentions, its own included.
     mentions: Vec<Vec<String>>,
+    /// The names that each node declares.
+    names: Vec<Vec<String>>,
     /// What the declaration being read has declared so far.
     declared: Vec<String>,
 }
@@ -25,9 +27,17 @@ impl Uses {
     pub fn end_declaration(&mut self, names: HashSet<&str>) {
         let known = names.into_iter().filter(|&name| self.node_of.contains_key(name));
         let mut names: Vec<_> = known.map(str::to_owned).collect();
+        self.names.push(self.declared.clone());
         names.append(&mut self.declared);
         names.sort_unstable();
         self.mentions.push(names);
+    }
+
+    /// For each node, whether it declares one of `roots` or something that they reach.
+    pub fn needed_for(&self, roots: &[&str]) -> Vec<bool> {
+        let reached: HashSet<_> = roots.iter().flat_map(|root| self.reachable_from(root)).collect();
+        let is_needed = |names: &Vec<String>| names.iter().any(|name| reached.contains(&**name));
+        self.names.iter().map(is_needed).collect()
     }
 
     pub fn reachable_from(&self, name: &str) -> HashSet<&str> {

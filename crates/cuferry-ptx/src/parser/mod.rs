@@ -7,6 +7,8 @@ mod layout;
 mod mentions;
 mod variable;
 
+use std::ops::Range;
+
 use mentions::Mentions;
 
 use crate::collector::{Collector, Linkage};
@@ -22,9 +24,11 @@ struct Parser<'a> {
     mentions: Mentions<'a>,
     /// The bytes of names that `name<N>` declarations have expanded to so far.
     generated_name_bytes: u64,
+    /// Where each declaration at module scope is in the text.
+    places: Vec<Range<usize>>,
 }
 
-pub(crate) fn module(text: &str) -> Result<Declarations> {
+pub(crate) fn module(text: &str) -> Result<(Declarations, Vec<Range<usize>>)> {
     let mut tokens = Cursor::new(text)?;
     if !tokens.at(".version") {
         return Err(tokens.error(Cause::NoVersion));
@@ -38,12 +42,13 @@ pub(crate) fn module(text: &str) -> Result<Declarations> {
         found: Collector::default(),
         mentions: Mentions::default(),
         generated_name_bytes: 0,
+        places: Vec::new(),
     };
     let target = parser.target()?;
     while parser.tokens.peek().kind != Kind::End {
         parser.module_statement()?;
     }
-    Ok(parser.found.finish(version, target))
+    Ok((parser.found.finish(version, target), parser.places))
 }
 
 fn version(token: Token<'_>) -> Option<Version> {
@@ -56,21 +61,21 @@ impl<'a> Parser<'a> {
         match self.tokens.peek().text {
             ".target" => self.target().map(drop),
             ".address_size" => self.address_size(),
-            ".alias" => {
-                self.alias()?;
-                self.found.uses.end_declaration(self.mentions.take());
-                Ok(())
-            }
+            ".alias" => self.noting_uses(Self::alias),
             ".pragma" => self.skip_statement(),
             ".file" => self.skip_file(),
             ".loc" => self.skip_loc(),
             ".section" => self.skip_section(),
-            _ => {
-                self.declaration()?;
-                self.found.uses.end_declaration(self.mentions.take());
-                Ok(())
-            }
+            _ => self.noting_uses(Self::declaration),
         }
+    }
+
+    fn noting_uses(&mut self, read: fn(&mut Self) -> Result<()>) -> Result<()> {
+        let start = self.tokens.peek().offset;
+        read(self)?;
+        self.places.push(start..self.tokens.peek().offset);
+        self.found.uses.end_declaration(self.mentions.take());
+        Ok(())
     }
 
     /// A variable or a function, with the linking directive that may precede either.
