@@ -7,6 +7,7 @@
 
 mod blur;
 mod elementwise;
+mod generic;
 mod histogram;
 mod matmul;
 mod modify;
@@ -18,6 +19,7 @@ mod table;
 
 pub use blur::*;
 pub use elementwise::*;
+pub use generic::*;
 pub use histogram::*;
 pub use matmul::*;
 pub use modify::*;

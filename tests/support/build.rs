@@ -6,6 +6,7 @@ use std::process::Command;
 
 fn main() {
     cuferry_build::Builder::new("../kernels").build();
+    cuferry_build::Builder::new("../generic-kernels").build();
     cuferry_build::Builder::new("../race-kernels").build();
     cuferry_build::Builder::new("../cuda-std-kernels").build();
 

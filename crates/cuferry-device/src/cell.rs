@@ -79,6 +79,11 @@ impl<T: Pod> AtomicCell<T> {
         if arch::is_watched() {
             self.tell_of_set(value, Location::caller());
         }
+        self.store(value);
+    }
+
+    #[inline(always)]
+    fn store(&self, value: T) {
         let (from, to) = (&raw const value, self.0.get());
         for_each_word!(T, |Atomic, Bits, i| {
             let (word, to) = (from.cast::<Bits>().add(i).read(), to.cast::<Bits>().add(i));
@@ -195,6 +200,24 @@ impl<T: AtomicNumber> Atomics<'_, T> {
         fetch_max: keep_extreme(Max),
         /// Stores `value`.
         swap: update(Swap),
+    }
+
+    /// Reads a value that others may be changing. It costs what [`AtomicCell::get`] does, and tells
+    /// the race checker that any moment's value will do.
+    #[inline(always)]
+    #[track_caller]
+    pub fn load(self) -> T {
+        arch::poll();
+        self.cell.tell(Action::Atomic(Some(Update::Or), self.reach));
+        self.cell.load()
+    }
+
+    /// Writes a value that others may [`load`](Self::load) at any moment.
+    #[inline(always)]
+    #[track_caller]
+    pub fn store(self, value: T) {
+        self.cell.tell(Action::Atomic(Some(Update::Swap), self.reach));
+        self.cell.store(value);
     }
 
     /// Stores `value` if the cell has the bits of `expected`.

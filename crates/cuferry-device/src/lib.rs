@@ -51,7 +51,8 @@
 //!
 //! A thread that spins until another of its block writes should spin on a [`Cells`] or a shared
 //! static. The CPU device runs a block's threads in turns, and does not notice a spin on `core`'s
-//! atomics. No thread may wait for another block, which need not have started on either device.
+//! atomics. Another block need not have started on either device, so wait for one only as
+//! [`thread::wait_for`] describes.
 
 #![no_std]
 #![cfg_attr(
@@ -80,19 +81,46 @@ pub mod grid;
 #[cfg(feature = "half")]
 pub mod half;
 pub mod math;
+pub mod number;
 pub mod thread;
 pub mod warp;
 
 pub use bytemuck::Pod;
 pub use cell::{AtomicCell, AtomicInteger, AtomicNumber, Atomics};
 pub use cuda_std::{float, shared};
+/// ```
+/// use cuferry_device::number::Number;
+/// use cuferry_device::prelude::*;
+///
+/// #[kernel]
+/// pub fn scale<T: Number>(data: Elements<T>, factor: T) {
+///     data.for_each(|_, x| *x *= factor);
+/// }
+///
+/// // The host names these `scale::<f32>` and `scale::<i32>`. Any other does not compile.
+/// cuferry_device::instances!(scale::<f32>, scale::<i32>);
+///
+/// cuferry_device::instances! {
+///     /// An instance with a name of its own is a kernel like any other.
+///     pub scale_bytes = scale::<u8>,
+/// }
+/// # fn main() {}
+/// ```
+///
+/// A crate can list the kernel of a library. If none of the arguments is its own type, the instance
+/// needs a name, by Rust's orphan rule. Beside `scale` there is a trait `ScaleKernel`, which this
+/// macro looks for by the same path, so import and export the two together.
+///
+/// A shared static that stands directly in the kernel's body can depend on the parameters, as in
+/// `static TILE: [T; N];`. Each instance gets its own. So can `#[kernel(block = N)]`.
+pub use cuferry_macros::instances;
 pub use cuferry_macros::{address_space, kernel};
-pub use launch::{KernelDef, Safe, Unsafe};
+pub use launch::{KernelDef, Listed, Safe, Unsafe};
 pub use math::GpuFloat;
 pub use symbol::{Constant, Global, Pointer, Shared};
 pub use view::{Around2d, Around3d, Input2d, Input3d, PerTile3d, RowPerBlock, RowPerWarp, Walk};
 pub use view::{Cells, DynamicShared, Elements, PerBlock, PerTile, Zip, Zippable};
-pub use view::{InElements, OutElements};
+pub use view::{InElements, OutElements, Runs};
 
 /// Everything that a typical kernel needs: `use cuferry_device::prelude::*;`.
 pub mod prelude {
@@ -107,6 +135,8 @@ pub mod prelude {
 /// What the macros' output and the `cuferry` crate need. It can change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use cuferry_macros::instance;
+
     #[cfg(not(target_os = "cuda"))]
     pub use crate::arch::cpu::{Entry, RawArguments, Runtime, Thread, WarpCall, run_as, watched};
     pub use crate::launch::*;

@@ -136,3 +136,37 @@ pub fn block_fence() {
 pub fn device_fence() {
     arch::fence(Reach::Device);
 }
+
+/// Calls `look` until it finds something. If any thread of the launch panics meanwhile, this one ends
+/// too, where a plain loop would wait for ever.
+///
+/// Blocks start in no fixed order, and only so many run at once. So wait only for a block that is known
+/// to have started, such as one that has drawn an earlier ticket from a counter.
+///
+/// ```
+/// # use cuferry_device::prelude::*;
+/// /// Each block doubles what the one before it wrote. Both arrays start as zeros.
+/// #[kernel(block = 1)]
+/// pub fn powers_of_two(tickets: Cells<u32>, powers: Cells<u64>) {
+///     let mine = tickets[0].fetch_add(1) as usize;
+///     let earlier = || Some(powers[mine - 1].in_device().load()).filter(|&power| power != 0);
+///     let power = if mine == 0 { 1 } else { 2 * thread::wait_for(earlier) };
+///     powers[mine].in_device().store(power);
+/// }
+/// ```
+#[inline(always)]
+pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
+    // A GPU's threads ask across the bus whether the launch has failed, so they do it seldom.
+    const PATIENCE: u32 = 1024;
+    let mut looks = 0_u32;
+    loop {
+        arch::keep_loop_rolled();
+        if let Some(found) = look() {
+            return found;
+        }
+        looks = looks.wrapping_add(1);
+        if looks.is_multiple_of(PATIENCE) {
+            arch::keep_waiting();
+        }
+    }
+}

@@ -93,6 +93,23 @@ pub fn all(vote: bool) -> bool {
     !any(!vote)
 }
 
+/// One bit for each lane whose `label` has the same lowest `BITS` bits as this lane's. It costs a
+/// vote for each of those bits.
+///
+/// ```
+/// # use cuferry_device::prelude::*;
+/// #[kernel(block = 32)]
+/// pub fn count_equals(bytes: &[u8], counts: Cells<u32>) {
+///     let i = thread::global_rank();
+///     counts[i].set(warp::peers::<8>(bytes[i].into()).count_ones());
+/// }
+/// ```
+#[inline(always)]
+pub fn peers<const BITS: u32>(label: u32) -> u32 {
+    const { assert!(BITS <= 32, "a label has 32 bits") };
+    arch::peers(label, BITS)
+}
+
 /// Combines the values of the lanes that are running, and gives each the same result. `combine`
 /// should be associative and commutative.
 #[inline(always)]

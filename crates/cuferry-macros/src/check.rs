@@ -6,12 +6,12 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use crate::compilation::device_crate;
 
 /// A constant that compiles only if the type can cross.
-pub struct Check {
-    name: Ident,
-    call: TokenStream,
-}
+pub struct Check(Option<(Ident, TokenStream)>);
 
 impl Check {
+    /// Checks nothing.
+    pub const NONE: Self = Self(None);
+
     /// For a type that must be `Pod`. Checks in one scope need different `number`s.
     pub fn of_data(number: usize, of: &impl ToTokens) -> Self {
         Self::new(number, quote!(is_data::<#of>()))
@@ -23,14 +23,14 @@ impl Check {
     }
 
     fn new(number: usize, call: TokenStream) -> Self {
-        Self { name: format_ident!("__CUFERRY_CHECK_{number}"), call }
+        Self(Some((format_ident!("__CUFERRY_CHECK_{number}"), call)))
     }
 
     /// Another name for `of`, whose uses rustc does not report on once the check has failed.
     pub fn guard(&self, of: &impl ToTokens) -> TokenStream {
-        let (device, name) = (device_crate(), &self.name);
+        let (device, of) = (device_crate(), of.to_token_stream());
+        let Some((name, _)) = &self.0 else { return of };
         // It covers the same source as `of`, so that other errors still point at the type.
-        let of = of.to_token_stream();
         let spans: Vec<_> = of.clone().into_iter().map(|token| token.span()).collect();
         let start = located_at(quote!(#device::__private::Checked<), spans.first());
         let end = located_at(quote!(, #name>), spans.last());
@@ -48,7 +48,7 @@ fn located_at(tokens: TokenStream, at: Option<&Span>) -> TokenStream {
 
 impl ToTokens for Check {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let (device, Self { name, call }) = (device_crate(), self);
+        let (device, Some((name, call))) = (device_crate(), &self.0) else { return };
         tokens.extend(quote!(const #name: ::core::primitive::bool = #device::__private::#call;));
     }
 }

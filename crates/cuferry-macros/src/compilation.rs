@@ -1,7 +1,7 @@
 //! Facts about the crate being compiled. A procedural macro is told none, but it runs inside rustc,
 //! and can read rustc's arguments.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 fn arguments() -> impl Iterator<Item = String> {
@@ -18,9 +18,13 @@ fn dependency_name() -> String {
     renamed.unwrap_or_else(|| "cuferry_device".into())
 }
 
+pub fn device_crate_name() -> Ident {
+    format_ident!("{}", dependency_name())
+}
+
 /// What `$crate` is to other macros.
 pub fn device_crate() -> TokenStream {
-    let name = format_ident!("{}", dependency_name());
+    let name = device_crate_name();
     quote!(::#name)
 }
 

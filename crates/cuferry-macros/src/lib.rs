@@ -1,8 +1,10 @@
-//! The two attributes of `cuferry-device`. Use them through that crate.
+//! The macros of `cuferry-device`. Use them through that crate.
 
 mod check;
 mod compilation;
 mod cuda_std;
+mod generic;
+mod instances;
 mod kernel;
 mod name;
 mod options;
@@ -11,12 +13,13 @@ mod statements;
 mod symbol;
 
 use proc_macro::TokenStream;
+use syn::parse::Parser;
 
 /// Makes a function a kernel, which the host launches with `module.kernel(function)`.
 ///
-/// The function returns nothing, is not generic, and takes up to 16 of the parameters that the
-/// `cuferry_device` crate lists. An `unsafe fn` may also take raw pointers, and needs an `unsafe`
-/// launch. A kernel cannot be called: put shared code in an ordinary function.
+/// The function returns nothing, and takes up to 16 of the parameters that the `cuferry_device`
+/// crate lists. It can be generic: see [`instances!`]. An `unsafe fn` may also take raw pointers,
+/// and needs an `unsafe` launch. A kernel cannot be called: put shared code in an ordinary function.
 ///
 /// `#[kernel(block = 256)]` or `#[kernel(block = (16, 16))]` declares the block shape that the
 /// kernel needs. The host then uses it by default and refuses any other, and the compiler drops the
@@ -24,6 +27,10 @@ use proc_macro::TokenStream;
 ///
 /// `#[kernel(fused)]` lets a GPU do `a * b + c` in one instruction with one rounding, as nvcc does,
 /// here and in the functions that are inlined here. The last place can then differ from the CPU device's.
+///
+/// `#[kernel(block = 256, resident_blocks = 4)]` keeps to so few registers that a multiprocessor has
+/// enough for four blocks at once, even if some values must then go to memory. It is the second number of
+/// CUDA's `__launch_bounds__`.
 ///
 /// `#[kernel(stack = 32 << 10)]` gives a kernel that recurses that many bytes of stack for its calls,
 /// in place of the usual 8 to 64 KiB. Running out is a panic. A GPU sets the stack aside for every thread that it
@@ -50,4 +57,16 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
     symbol::expand(space.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lists the instances of generic kernels that this crate's PTX is to have.
+#[proc_macro]
+pub fn instances(list: TokenStream) -> TokenStream {
+    instances::expand_list(list.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn instance(input: TokenStream) -> TokenStream {
+    instances::expand_one.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -12,6 +12,7 @@ pub struct Options {
     pub block: Option<Vec<TokenStream>>,
     /// A number of bytes.
     pub stack: Option<Expr>,
+    pub resident_blocks: Option<Expr>,
     pub is_fused: bool,
 }
 
@@ -23,11 +24,13 @@ impl Options {
                 options.block = Some(block_shape(&option)?);
             } else if option.path.is_ident("stack") {
                 options.stack = Some(option.value()?.parse()?);
+            } else if option.path.is_ident("resident_blocks") {
+                options.resident_blocks = Some(option.value()?.parse()?);
             } else if option.path.is_ident("fused") {
                 options.is_fused = true;
             } else {
                 return Err(option.error(
-                    "expected `block = 256`, `block = (16, 16)`, `fused` or `stack = 32 << 10`",
+                    "expected `block = 256`, `block = (16, 16)`, `fused`, `resident_blocks = 4` or `stack = 32 << 10`",
                 ));
             }
             Ok(())

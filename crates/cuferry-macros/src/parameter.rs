@@ -13,6 +13,14 @@ use crate::compilation::device_crate;
 
 const CORE_ATOMICS: [&str; 4] = ["AtomicU32", "AtomicI32", "AtomicU64", "AtomicI64"];
 
+/// What the kernel as a whole means for its parameters.
+pub struct Setting {
+    pub is_unsafe: bool,
+    pub is_generic: bool,
+    /// The variable that holds the thread's `Scope`.
+    pub scope: Ident,
+}
+
 /// One parameter's share of each piece of generated code.
 pub struct Parameter {
     /// The one place that fails if its type cannot cross to the device.
@@ -34,14 +42,10 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    pub fn new(
-        position: usize,
-        name: &str,
-        declared: &Type,
-        kernel_is_unsafe: bool,
-        scope: &Ident,
-    ) -> Result<Self> {
-        let device = device_crate();
+    pub fn new(position: usize, name: &str, declared: &Type, setting: &Setting) -> Result<Self> {
+        let (device, scope) = (device_crate(), &setting.scope);
+        // A constant cannot name a type parameter, and there the bounds are the check.
+        let if_possible = |check| if setting.is_generic { Check::NONE } else { check };
         let raw = |part: &str| format_ident!("{part}{position}", span = Span::mixed_site());
         let at = declared.span();
         let plain = |check, describe, raw_type, argument| Self {
@@ -59,7 +63,7 @@ impl Parameter {
                 (raw("address"), extent.iter().map(|part| raw(part)).collect::<Vec<_>>());
             let is_elements = last_name(declared).is_some_and(|name| name.ends_with("Elements"));
             let own_scope = raw("scope");
-            let check = Check::of_view(position, &view, at);
+            let check = if_possible(Check::of_view(position, &view, at));
             let view = check.guard(&view);
             Self {
                 check,
@@ -83,8 +87,8 @@ impl Parameter {
         let value = raw("value");
 
         match declared {
-            Type::Group(inner) => Self::new(position, name, &inner.elem, kernel_is_unsafe, scope),
-            Type::Paren(inner) => Self::new(position, name, &inner.elem, kernel_is_unsafe, scope),
+            Type::Group(inner) => Self::new(position, name, &inner.elem, setting),
+            Type::Paren(inner) => Self::new(position, name, &inner.elem, setting),
             Type::Reference(reference) => {
                 let element = shared_slice_element(reference)?;
                 let (elements, ampersand) = (&reference.elem, &reference.and_token);
@@ -98,26 +102,29 @@ impl Parameter {
                 };
                 Ok(view(slice, marker, &["len"]))
             }
-            Type::Ptr(_) if !kernel_is_unsafe => Err(Error::new_spanned(
+            Type::Ptr(_) if !setting.is_unsafe => Err(Error::new_spanned(
                 declared,
                 "only an `unsafe fn` kernel can take a raw pointer; a safe one takes `&[T]`, `Elements<T>` or `Cells<T>`",
             )),
             Type::Ptr(pointer) => {
                 let (element, mutability) = (&pointer.elem, &pointer.mutability);
-                let check = Check::of_data(position, element);
+                let check = if_possible(Check::of_data(position, element));
                 let (element, pointer) = (check.guard(element), check.guard(declared));
                 let describe =
                     quote_spanned!(at=> .pointer::<#element>(::core::stringify!(#mutability)));
                 Ok(plain(check, describe, pointer, quote!(#value)))
             }
-            Type::ImplTrait(_) => Err(Error::new_spanned(declared, crate::kernel::NOT_GENERIC)),
+            Type::ImplTrait(_) => Err(Error::new_spanned(
+                declared,
+                "an instance of a kernel must name its types: write `fn kernel<T: Trait>(value: T)`",
+            )),
             _ => Ok(match extent_of_view(declared) {
                 Some(extent) => {
                     let named = with_static_lifetime(declared);
                     view(quote!(#named), quote!(#named), extent)
                 }
                 _ => {
-                    let check = Check::of_data(position, declared);
+                    let check = if_possible(Check::of_data(position, declared));
                     let checked = check.guard(declared);
                     plain(
                         check,

@@ -13,13 +13,24 @@ use crate::name::PtxName;
 use crate::parameter::{last_name, shared_slice_element};
 
 /// A static whose initializer may be missing, as a shared one's is.
-struct Static {
+pub struct Static {
     attributes: Vec<Attribute>,
     visibility: Visibility,
     mutability: Option<Token![mut]>,
-    ident: Ident,
-    declared: Type,
+    pub ident: Ident,
+    pub declared: Type,
     initial: Option<Expr>,
+}
+
+impl Static {
+    /// Whether it is a well-formed shared static, with its attribute still on it.
+    pub fn is_shared(&self) -> bool {
+        let marks_it = |attribute: &Attribute| {
+            attribute.path().segments.last().is_some_and(|last| last.ident == "address_space")
+                && attribute.parse_args::<Ident>().is_ok_and(|space| space == "shared")
+        };
+        self.mutability.is_none() && self.initial.is_none() && self.attributes.iter().any(marks_it)
+    }
 }
 
 impl Parse for Static {

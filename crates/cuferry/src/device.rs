@@ -8,6 +8,7 @@ use bytemuck::Pod;
 use crate::backend::{self, Backend};
 use crate::order::Context;
 use crate::staging::Staging;
+use crate::stream::Kept;
 use crate::{CostReport, DeviceChoice, DeviceInfo, Error, ForeignModule, Module, ModuleSource};
 use crate::{Options, PinnedBuffer, Result, Stream};
 
@@ -19,6 +20,7 @@ use crate::{Options, PinnedBuffer, Result, Stream};
 pub struct Device {
     context: Arc<Context>,
     staging: Arc<Staging>,
+    kept: Arc<Kept>,
 }
 
 impl Device {
@@ -43,7 +45,7 @@ impl Device {
             },
         };
         let context = Context::new(backend, options);
-        Ok(Self { staging: Arc::new(Staging::new(&context)), context })
+        Ok(Self { staging: Arc::new(Staging::new(&context)), kept: Arc::default(), context })
     }
 
     /// What this device is.
@@ -88,7 +90,7 @@ impl Device {
 
     /// Makes a stream. This pins 1 MiB of host memory, so keep a stream rather than make many.
     pub fn stream(&self) -> Result<Stream> {
-        Stream::new(&self.context, &self.staging)
+        Stream::new(&self.context, &self.staging, &self.kept)
     }
 
     /// Allocates `len` zeroed elements of pinned memory. Pinning is slow, so keep the buffer.

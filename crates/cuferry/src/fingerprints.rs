@@ -12,6 +12,11 @@ const PREFIX: &str = "__cuferry_type_";
 
 const CHANGED: &str = "its types have changed since the PTX was built\n  help: build the PTX again";
 
+/// The global that holds an item's fingerprint.
+pub fn name_of(item: &str) -> String {
+    format!("{PREFIX}{item}")
+}
+
 /// By item: the words of `Fingerprint::words`.
 pub struct Fingerprints(BTreeMap<String, [u64; 4]>);
 

@@ -36,6 +36,7 @@ mod fingerprints;
 mod guards;
 mod info;
 mod launch;
+mod library;
 mod loaded;
 mod memory;
 mod module;
@@ -63,3 +64,9 @@ pub use module::{BindError, ForeignModule, Module, ModuleSource, Symbol};
 pub use options::Options;
 pub use recording::Recording;
 pub use stream::Stream;
+
+/// What `cuferry-algorithms` needs. It can change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::library::{Library, Overwritten, check_lengths};
+}

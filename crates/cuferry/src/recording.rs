@@ -64,7 +64,8 @@ impl Recording {
     /// memory give [`Error::NotRecordable`].
     pub fn new(stream: &Stream, work: impl FnOnce(&Stream) -> Result<()>) -> Result<Self> {
         let (queue, staging) = (stream.queue.clone(), stream.staging.clone());
-        let recorder = Stream { queue, staging, tape: Some(Tape::default()) };
+        let recorder =
+            Stream { queue, staging, kept: stream.kept.clone(), tape: Some(Tape::default()) };
         work(&recorder)?;
         Self::of(stream.context(), recorder.tape.unwrap_or_default().into_inner())
     }

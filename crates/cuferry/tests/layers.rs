@@ -18,7 +18,7 @@ const LAYERS: [&str; 14] = [
     "loaded",
     "launch",
     "module",
-    "recording",
+    "library recording",
     "device",
 ];
 

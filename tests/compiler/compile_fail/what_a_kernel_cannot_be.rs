@@ -7,7 +7,7 @@ fn mutable_slice(data: &mut [f32]) {}
 fn raw_pointer(data: *mut f32) {}
 
 #[kernel]
-fn generic<T: bytemuck::Pod>(data: Elements<T>) {}
+fn unnamed_type(value: impl bytemuck::Pod) {}
 
 #[kernel]
 fn returns(data: &[f32]) -> f32 {}

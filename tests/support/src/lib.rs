@@ -10,6 +10,9 @@ use tempfile::TempDir;
 /// The PTX of `tests/kernels`.
 pub static MODULE: ModuleSource = cuferry::include_module!("test_kernels");
 
+/// The PTX of `tests/generic-kernels`.
+pub static GENERIC_MODULE: ModuleSource = cuferry::include_module!("generic_kernels");
+
 /// The PTX of `tests/race-kernels`.
 pub static RACE_MODULE: ModuleSource = cuferry::include_module!("race_kernels");
 

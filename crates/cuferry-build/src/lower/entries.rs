@@ -39,20 +39,22 @@ pub struct Entry {
     block: Option<[u64; 3]>,
     pub stack_bytes: Option<u64>,
     pub is_fused: bool,
+    resident_blocks: Option<u64>,
 }
 
 /// Inlining must have brought each call to `__cuferry_enter` into its kernel.
 pub fn find(module: &Module) -> Result<Vec<Entry>> {
     let read = |start: Value| {
         let kernel = start.function().filter(|function| function.is_kernel())?;
-        let [x, y, z, stack, fused] =
-            [1, 2, 3, 4, 7].map(|index| start.operand(index).as_integer());
+        let [x, y, z, stack, fused, resident] =
+            [1, 2, 3, 4, 7, 8].map(|index| start.operand(index).as_integer());
         let block = Some([x?, y?, z?]).filter(|&block| block != [0; 3]);
         Some(Entry {
             kernel,
             start,
             block,
             is_fused: fused? != 0,
+            resident_blocks: Some(resident?).filter(|&blocks| blocks != 0),
             stack_bytes: Some(stack?).filter(|&bytes| bytes != 0),
         })
     };
@@ -95,9 +97,12 @@ pub fn connect(module: &Module) -> Result<()> {
         }
     }
 
-    for Entry { kernel, start, block, .. } in entries {
+    for Entry { kernel, start, block, resident_blocks, .. } in entries {
         if let Some([x, y, z]) = block {
             module.set_property(kernel, "nvvm.reqntid", &format!("{x},{y},{z}"));
+        }
+        if let Some(blocks) = resident_blocks {
+            module.set_property(kernel, "nvvm.minctasm", &blocks.to_string());
         }
         // SAFETY: the call has no result, and the loop moves on.
         unsafe { start.erase() };
@@ -105,11 +110,12 @@ pub fn connect(module: &Module) -> Result<()> {
     Ok(())
 }
 
-/// The code generator reads a parameter with `ld.global.nc` if it has both these attributes.
+/// The code generator reads a parameter with `ld.global.nc` if it is `noalias` and `readonly`. Without
+/// `nonnull`, each `slice.get(i)` would also test the address, since null is how `None` is stored.
 pub fn mark_read_only_parameters(module: &Module) {
     for call in calls_to(module, "__cuferry_never_written") {
         if let Some(kernel) = call.function().filter(|function| function.is_kernel()) {
-            for attribute in ["noalias", "readonly"] {
+            for attribute in ["noalias", "readonly", "nonnull"] {
                 module.add_parameter_attribute(kernel, call.operand(0), attribute);
             }
         }

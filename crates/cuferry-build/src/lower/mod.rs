@@ -62,6 +62,8 @@ fn lower(llvm: &Path, bitcode: &Path, arch: &str, features: &str) -> Result<Stri
     panics::inline_paths(&module);
     module.run("always-inline", &machine)?;
     fusing::allow_outside_libraries(&module);
+    // An instance of a generic kernel passes its parameters on in a tuple, which this takes apart.
+    module.run("function(sroa)", &machine)?;
     entries::mark_read_only_parameters(&module);
 
     module.run(OPEN_ITERATORS, &machine)?;

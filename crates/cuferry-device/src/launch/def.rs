@@ -41,6 +41,18 @@ impl<P, S> KernelDef<P, S> {
         }
     }
 
+    /// # Safety
+    /// `Q` and `R` describe the kernel.
+    pub unsafe fn with_types<Q, R>(self) -> KernelDef<Q, R> {
+        KernelDef {
+            signature: self.signature,
+            #[cfg(not(target_os = "cuda"))]
+            entry: self.entry,
+            parameters: PhantomData,
+            safety: PhantomData,
+        }
+    }
+
     pub fn signature(&self) -> &'static Signature {
         self.signature
     }
@@ -53,7 +65,9 @@ impl<P, S> KernelDef<P, S> {
 
 /// Built at compile time, one parameter after another.
 pub struct Signature {
+    /// Its name in PTX, and the one that errors show: `scale$f32` and `scale::<f32>`.
     pub name: &'static str,
+    pub title: &'static str,
     pub path: &'static str,
     pub fingerprint: Fingerprint,
     /// The block shape that the kernel requires.
@@ -64,6 +78,8 @@ pub struct Signature {
     pub stack_bytes: usize,
     /// Whether `a * b + c` may round once.
     pub is_fused: bool,
+    /// How many blocks a multiprocessor should have registers for, or zero.
+    pub resident_blocks: u32,
     /// Whether it takes a `PerTile`, whose grid may run in parts.
     pub has_tiles: bool,
     has_dynamic_shared: bool,
@@ -87,20 +103,45 @@ impl Signature {
         }
         Self {
             name,
+            title: name,
             path,
             fingerprint,
             block,
             lanes: 16,
             stack_bytes: 0,
             is_fused: false,
+            resident_blocks: 0,
             has_tiles: false,
             has_dynamic_shared: false,
         }
     }
 
+    /// Names the instance of a generic kernel that was written as `spelling`.
+    pub const fn instance(
+        self,
+        name: &'static str,
+        path: &'static str,
+        title: &'static str,
+        spelling: &str,
+    ) -> Self {
+        let mut fingerprint = self.fingerprint.with::<()>(spelling);
+        fingerprint.path = Fingerprint::new(path).path;
+        Self { name, title, path, fingerprint, ..self }
+    }
+
     pub const fn stack(self, stack_bytes: usize) -> Self {
         assert!(stack_bytes > 0 && stack_bytes <= 512 << 10, "a stack has 1 byte to 512 KiB");
         Self { stack_bytes, ..self }
+    }
+
+    pub const fn resident_blocks(self, resident_blocks: u32) -> Self {
+        let Some([x, y, z]) = self.block else { panic!("`resident_blocks` needs a `block`") };
+        // What the smallest multiprocessors hold. The driver would ignore a wish for more.
+        assert!(
+            resident_blocks <= 16 && resident_blocks * (x * y * z).next_multiple_of(32) <= 1024,
+            "at most 16 blocks and 1,024 threads can be resident on every GPU"
+        );
+        Self { resident_blocks, ..self }
     }
 
     pub const fn fused(self, is_fused: bool) -> Self {

@@ -5,12 +5,14 @@
 mod checked;
 mod def;
 mod fingerprint;
+mod generic;
 mod report;
 mod scope;
 
 pub use checked::{Checked, is_data, is_view};
 pub use def::{KernelDef, Safe, Signature, Unsafe};
 pub use fingerprint::Fingerprint;
+pub use generic::{GenericKernel, Listed, Part};
 pub use report::{Details, MESSAGE_BYTES, Report, VALUE_MARK};
 pub use scope::{
     AtomicSlice, CoreAtomic, Header, Packed, Scope, View, enter_without_header, foreign_slice,

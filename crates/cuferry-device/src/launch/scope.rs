@@ -35,6 +35,7 @@ pub(crate) struct Start {
     /// The rows of blocks above and below this part of the grid.
     pub blocks_around: [u32; 2],
     pub is_fused: bool,
+    pub resident_blocks: u32,
 }
 
 /// Passes a value as one byte array. rustc cannot pass a parameter aligned to more than 16.
@@ -63,6 +64,7 @@ impl Scope {
             stack_bytes: signature.stack_bytes,
             blocks_around: [blocks_around[0] as u32, blocks_around[1] as u32],
             is_fused: signature.is_fused,
+            resident_blocks: signature.resident_blocks,
         });
         if let (Some([x, y, z]), true) = (signature.block, cfg!(target_os = "cuda")) {
             let (size, thread) = (crate::thread::block_dim(), crate::thread::thread_idx());

@@ -35,6 +35,28 @@ macro_rules! gpu_float {
             fn $name(self $(, $argument: $type)*) -> $result;
         )*}
 
+        pub(crate) mod by_reference {
+            use super::GpuFloat;
+
+            /// The methods of [`GpuFloat`], for a `T` that is only known to be a
+            /// [`FloatNumber`](crate::number::FloatNumber). There is no need to import this.
+            ///
+            /// They take `&self`, so if another bound has a method of the same name that takes `self`, as
+            /// `num_traits::Float` has, the call is not ambiguous and goes there. Write
+            /// `FloatMethods::sqrt(&x)` to get ours even then.
+            pub trait FloatMethods: Sized {$(
+                $(#[$doc])*
+                fn $name(&self $(, $argument: $type)*) -> $result;
+            )*}
+
+            impl<F: GpuFloat> FloatMethods for F {$(
+                #[inline(always)]
+                fn $name(&self $(, $argument: $type)*) -> $result {
+                    GpuFloat::$name(*self $(, $argument)*)
+                }
+            )*}
+        }
+
         impl GpuFloat for f32 {$(
             #[inline(always)]
             fn $name(self $(, $argument: $type)*) -> $result {

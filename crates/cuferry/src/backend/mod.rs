@@ -106,7 +106,8 @@ pub trait Program: Send + Sync {
         Ok(None)
     }
     /// `entry` is the kernel's native twin.
-    fn function(&self, name: &str, entry: Option<Entry>, needs: Needs) -> Result<Function>;
+    fn function(&self, name: &str, native: Option<(&str, Entry)>, needs: Needs)
+    -> Result<Function>;
 }
 
 /// What a kernel needs beyond what it gets by default. Zero means nothing.

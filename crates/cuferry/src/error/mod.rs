@@ -7,7 +7,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use self::launch::{KernelPanic, Launched};
-use self::wording::{driver_help, length_help, nearest_names, shortage, suspects};
+use self::wording::{driver_help, length_mismatch, nearest_names, shortage, suspects};
 use crate::Finding;
 
 /// The result of a call that can fail.
@@ -124,13 +124,12 @@ pub enum Error {
         element: &'static str,
     },
 
-    /// The two sides of a copy differ in length.
-    #[error(
-        "cannot copy {from_len} {element} from {from} into {to} of {to_len}\n  help: {}",
-        length_help(*from_len, *to_len, to)
-    )]
+    /// The two sides of a copy differ in length, or two arrays of an algorithm.
+    #[error("{}", length_mismatch(operation, element, (from, *from_len), (to, *to_len)))]
     #[non_exhaustive]
     LengthMismatch {
+        /// `copy`, or what the algorithm does.
+        operation: &'static str,
         /// The type of the elements.
         element: &'static str,
         /// What the source is.

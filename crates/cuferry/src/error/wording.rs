@@ -11,7 +11,25 @@ pub fn shortage(memory: &str, requested: usize, free: usize, operation: Option<&
     }
 }
 
-pub fn length_help(from_len: usize, to_len: usize, to: &str) -> String {
+pub fn length_mismatch(
+    operation: &str,
+    element: &str,
+    (from, from_len): (&str, usize),
+    (to, to_len): (&str, usize),
+) -> String {
+    if operation == "copy" {
+        let help = length_help(from_len, to_len, to);
+        return format!(
+            "cannot copy {from_len} {element} from {from} into {to} of {to_len}\n  help: {help}"
+        );
+    }
+    format!(
+        "cannot {operation}: the length of {to} is {to_len}, and must be {from_len} like that of {from}\n  \
+         help: pass a part of a longer buffer with `.slice(..len)` or `.slice_mut(..len)`"
+    )
+}
+
+fn length_help(from_len: usize, to_len: usize, to: &str) -> String {
     if from_len > to_len {
         let room = if to == "a slice" { "pass a slice of" } else { "give the destination" };
         format!(

@@ -60,13 +60,15 @@ impl Launcher {
             stack_bytes: stack::bytes_for_calls(module, name),
         };
         let (signature, entry) = native.unzip();
-        let function = context.with_room(|| program.function(name, entry, needs))?;
+        let title = signature.map_or(name, |signature| signature.title);
+        let native = entry.map(|entry| (title, entry));
+        let function = context.with_room(|| program.function(name, native, needs))?;
 
         let mut declared = declared.clone();
         declared.required_block =
             signature.map_or(declared.required_block, |signature| signature.block);
         Ok(Self {
-            name: name.into(),
+            name: title.into(),
             function,
             declared,
             signature,

@@ -16,4 +16,5 @@ pub use arguments::{Argument, Arguments, SharedLen};
 pub use dimensions::Dimensions;
 pub use host_slices::{PipelineArgument, PipelineArguments};
 pub use kernel::Kernel;
+pub(crate) use list::{ArgumentList, Cover};
 pub use shape::Shape;

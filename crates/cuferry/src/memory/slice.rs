@@ -99,6 +99,11 @@ impl<T: Pod> Slice<'_, T, Writable> {
     pub fn reborrow(&mut self) -> Slice<'_, T, Writable> {
         Slice::new(self.region)
     }
+
+    /// A shared borrow of the same elements.
+    pub fn read_only(&self) -> Slice<'_, T> {
+        Slice::new(self.region)
+    }
 }
 
 impl<T, A> HasRegion for Slice<'_, T, A> {

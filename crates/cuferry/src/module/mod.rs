@@ -56,6 +56,10 @@ impl ModuleSource {
     pub fn ptx(&self) -> &'static str {
         self.ptx
     }
+
+    pub(crate) fn refusal(&self, reason: impl fmt::Display) -> Error {
+        Error::InvalidPtx { module: self.name.into(), reason: reason.to_string() }
+    }
 }
 
 impl fmt::Debug for ModuleSource {
@@ -80,8 +84,16 @@ pub struct Module {
 
 impl Module {
     pub(crate) fn load(context: &Arc<Context>, source: &ModuleSource) -> Result<Self> {
-        let declarations = loaded::read(source.name, source.ptx)?;
-        let mut loaded = Loaded::new(context, source.name, source.ptx, declarations)?;
+        Self::load_part(context, source, source.ptx)
+    }
+
+    /// `ptx` is that of `source`, perhaps with some declarations left out.
+    pub(crate) fn load_part(
+        context: &Arc<Context>,
+        source: &ModuleSource,
+        ptx: &str,
+    ) -> Result<Self> {
+        let mut loaded = Loaded::new(context, source.name, ptx, loaded::read(source.name, ptx)?)?;
         loaded.is_embedded = true;
         Ok(Self::new(source, loaded))
     }
@@ -117,7 +129,10 @@ impl Module {
     ) -> Result<Kernel<P, S>> {
         let definition = kernel();
         let signature = definition.signature();
-        self.check("kernel", signature.name, signature.path, signature.fingerprint)?;
+        // An instance's path ends in its PTX name, and errors show it as it was written.
+        let home = signature.path.rsplit_once("::").map_or("", |(home, _)| home);
+        let path = if signature.title == signature.name { signature.path } else { &format!("{home}::{}", signature.title) };
+        self.check("kernel", signature.name, path, signature.fingerprint)?;
         Kernel::new(&self.loaded, signature.name, Some((signature, definition.entry())))
     }
 

@@ -3,6 +3,7 @@
 mod copy;
 mod host;
 mod interop;
+mod kept;
 mod pages;
 mod sides;
 
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 pub(crate) use host::SMALL_DOWNLOAD_BYTES;
 use host::SMALL_UPLOAD_BYTES;
+pub(crate) use kept::Kept;
 use sides::check_lengths;
 
 use crate::backend::RawStream;
@@ -36,6 +38,7 @@ const SCRATCH_HALF_BYTES: usize = 512 << 10;
 pub struct Stream {
     pub(crate) queue: Arc<OrderedQueue>,
     pub(crate) staging: Arc<Staging>,
+    pub(crate) kept: Arc<Kept>,
     /// Only the stream that a recording's closure gets has one.
     pub(crate) tape: Option<Tape>,
 }
@@ -234,9 +237,13 @@ impl Stream {
 }
 
 impl Stream {
-    pub(crate) fn new(context: &Arc<Context>, staging: &Arc<Staging>) -> Result<Self> {
+    pub(crate) fn new(
+        context: &Arc<Context>,
+        staging: &Arc<Staging>,
+        kept: &Arc<Kept>,
+    ) -> Result<Self> {
         let queue = Arc::new(OrderedQueue::new(context, Purpose::Stream, SCRATCH_HALF_BYTES)?);
-        Ok(Self { queue, staging: staging.clone(), tape: None })
+        Ok(Self { queue, staging: staging.clone(), kept: kept.clone(), tape: None })
     }
 
     #[inline]

@@ -20,6 +20,7 @@ pub fn check_lengths<T>(
     }
     let (from_len, to_len) = (from_bytes / size_of::<T>(), to_bytes / size_of::<T>());
     Err(Error::LengthMismatch {
+        operation: "copy",
         element: type_name::<T>(),
         from: from.to_string(),
         from_len,

@@ -214,6 +214,12 @@ pub(crate) fn poll() {
     });
 }
 
+/// Lets the block's other threads run, and the other cores. It ends a thread whose launch has failed.
+pub(crate) fn keep_waiting() {
+    std::thread::yield_now();
+    with_thread(|thread| thread.runtime.pause());
+}
+
 pub(crate) fn fence(reach: Reach) {
     crate::watch::tell(|| Event::Fence(reach));
     core_atomic::fence(Ordering::SeqCst);
@@ -243,6 +249,13 @@ pub(crate) unsafe fn ballot(mask: u32, vote: bool) -> u32 {
     let (votes, present) =
         with_thread(|thread| thread.runtime.exchange(WarpCall::Ballot, mask, vote.into()));
     (0..32).map(|lane| (votes[lane] & 1) << lane).sum::<u32>() & present
+}
+
+pub(crate) fn peers(label: u32, bits: u32) -> u32 {
+    let label = label & u32::MAX.unbounded_shr(32 - bits);
+    let (labels, present) =
+        with_thread(|thread| thread.runtime.exchange(WarpCall::Ballot, u32::MAX, label));
+    (0..32).map(|lane| u32::from(labels[lane] == label) << lane).sum::<u32>() & present
 }
 
 pub(crate) unsafe fn warp_barrier(mask: u32) {

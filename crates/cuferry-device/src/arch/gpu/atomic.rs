@@ -104,3 +104,25 @@ integer!(u64, AtomicU64, reg64, "u", "64");
 integer!(i64, AtomicI64, reg64, "s", "64");
 word!(f32, reg32, "32", Add => "add.f32");
 word!(f64, reg64, "64", Add => "add.f64");
+
+/// Relaxed stores, 16 bytes at a time. Each word is as wide as those of `AtomicCell::set`.
+///
+/// # Safety
+/// `cells` are cells of `T`, which is aligned to at least 4. Their address and size are multiples of 16.
+#[inline(always)]
+pub(crate) unsafe fn store_cells<T: bytemuck::Pod, const N: usize>(cells: *mut u8, values: [T; N]) {
+    for (i, piece) in bytemuck::bytes_of(&values).as_chunks::<16>().0.iter().enumerate() {
+        let to = cells.wrapping_add(16 * i);
+        let ([a, b, c, d], [low, high]): ([u32; 4], [u64; 2]) =
+            (bytemuck::cast(*piece), bytemuck::cast(*piece));
+        // SAFETY: the piece lies in the cells and is aligned, and PTX makes each word of it atomic.
+        unsafe {
+            if align_of::<T>() == 4 {
+                asm!("st.relaxed.sys.v4.b32 [{}], {{{}, {}, {}, {}}};",
+                    in(reg64) to, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) d);
+            } else {
+                asm!("st.relaxed.sys.v2.b64 [{}], {{{}, {}}};", in(reg64) to, in(reg64) low, in(reg64) high);
+            }
+        }
+    }
+}

@@ -142,6 +142,14 @@ pub(crate) fn widening_mul(a: i32, b: i32) -> isize {
 #[inline(always)]
 pub(crate) fn poll() {}
 
+/// Called now and then by a thread that waits for another, which may have panicked.
+#[inline(always)]
+pub(crate) fn keep_waiting() {
+    // Under rust-cuda a panic ends the whole launch.
+    #[cfg(cuferry_build)]
+    panic::exit_if_launch_has_failed();
+}
+
 #[inline(always)]
 pub(crate) fn is_watched() -> bool {
     false
@@ -193,6 +201,22 @@ pub(crate) unsafe fn ballot(mask: u32, vote: bool) -> u32 {
     result
 }
 
+/// The hardware's `match.any` takes a step for each distinct label, so a vote on each bit is faster.
+#[inline(always)]
+pub(crate) fn peers(label: u32, bits: u32) -> u32 {
+    let mut peers = crate::warp::ballot(true);
+    for bit in 0..bits {
+        let agreeing: u32;
+        // SAFETY: the mask names every lane, and the instructions touch only registers.
+        unsafe {
+            asm!("{{ .reg .pred p; setp.ne.u32 p, {1}, 0; vote.sync.ballot.b32 {0}, p, -1; @!p not.b32 {0}, {0}; }}",
+                out(reg32) agreeing, in(reg32) label & 1 << bit);
+        }
+        peers &= agreeing;
+    }
+    peers
+}
+
 /// # Safety
 /// `mask` must name the calling lane.
 #[inline(always)]
@@ -235,6 +259,7 @@ pub(crate) fn enter(start: crate::launch::Start) {
                 blocks_above: u32,
                 blocks_below: u32,
                 is_fused: bool,
+                resident_blocks: u32,
             );
         }
         let ([x, y, z], [above, below]) = (start.block, start.blocks_around);
@@ -247,6 +272,7 @@ pub(crate) fn enter(start: crate::launch::Start) {
             above,
             below,
             start.is_fused || cfg!(cuferry_fused),
+            start.resident_blocks,
         );
     }
     #[cfg(not(cuferry_build))]

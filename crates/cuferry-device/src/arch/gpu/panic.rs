@@ -175,6 +175,15 @@ fn claim<'a>(caller: Caller, file: &str, line: u32) -> &'a mut Details {
 }
 
 #[inline(always)]
+pub(super) fn exit_if_launch_has_failed() {
+    let report = caller().report;
+    // SAFETY: the host keeps the report alive until the launch ends.
+    if !report.is_null() && unsafe { &(*report).failed }.load(Relaxed) != 0 {
+        exit();
+    }
+}
+
+#[inline(always)]
 fn exit() -> ! {
     // SAFETY: ends this thread alone. Barriers stop waiting for it.
     unsafe { asm!("exit;", options(noreturn)) }

@@ -96,11 +96,16 @@ impl Program for Arc<Statics> {
         self.initialized(symbol);
     }
 
-    fn function(&self, name: &str, entry: Option<Entry>, needs: Needs) -> Result<Function> {
-        let entry =
-            entry.ok_or_else(|| Error::NeedsGpu { operation: format!("run kernel `{name}`") })?;
+    fn function(
+        &self,
+        name: &str,
+        native: Option<(&str, Entry)>,
+        needs: Needs,
+    ) -> Result<Function> {
+        let (title, entry) =
+            native.ok_or_else(|| Error::NeedsGpu { operation: format!("run kernel `{name}`") })?;
         Ok(Arc::new(NativeKernel {
-            name: name.into(),
+            name: title.into(),
             stack_bytes: seat::native_stack_bytes(needs.stack_bytes),
             static_shared_bytes: needs.static_shared_bytes,
             entry,

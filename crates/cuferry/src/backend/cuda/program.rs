@@ -172,7 +172,7 @@ impl Program for Module {
     fn function(
         &self,
         name: &str,
-        _: Option<Entry>,
+        _: Option<(&str, Entry)>,
         Needs { dynamic_shared_bytes, stack_bytes, .. }: Needs,
     ) -> Result<Function> {
         let _current = self.context.make_current()?;
