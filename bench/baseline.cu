@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "measure.cuh"
+#include "twins/algorithms.cuh"
 #include "twins/countdown.cuh"
 #include "twins/math.cuh"
 #include "twins/monte_carlo.cuh"
@@ -25,7 +26,8 @@ constexpr size_t kLargeLen = kLargeBytes / sizeof(uint32_t);
 constexpr int kBlock = 256;
 constexpr int kTableLen = 1024;
 
-using Values = std::vector<uint32_t>;
+using algorithms::cub_seconds;
+using algorithms::Values;
 
 __constant__ uint32_t step;
 __constant__ float table[kTableLen];
@@ -92,15 +94,6 @@ void modify_kernels(const Values& values) {
          added += 3;
        }));
   verify(downloaded(data.get(), kLargeLen), values, added);
-}
-
-// A CUB algorithm is called once to learn how much working space it wants.
-template <class Algorithm>
-double cub_seconds(Algorithm algorithm) {
-  size_t bytes = 0;
-  check(algorithm(nullptr, bytes));
-  auto space = on_device<char>(bytes);
-  return device_seconds([&] { check(algorithm(space.get(), bytes)); });
 }
 
 void reductions(const Values& values) {
@@ -258,6 +251,7 @@ const std::map<std::string, void (*)()> kParts = {
     {"large-programs", programs::large_rows},
     {"kernels", kernel_rows},
     {"math", math::rows},
+    {"algorithms", algorithms::rows},
 };
 
 }  // namespace

@@ -91,20 +91,38 @@ double host_seconds(int repeats, Work work) {
   });
 }
 
+// Times queued work by the device's clock.
+class Stopwatch {
+ public:
+  Stopwatch() {
+    check(cudaEventCreate(&start_));
+    check(cudaEventCreate(&end_));
+  }
+
+  template <class Queue>
+  double time(Queue queue) {
+    check(cudaEventRecord(start_));
+    queue();
+    check(cudaEventRecord(end_));
+    check(cudaEventSynchronize(end_));
+    float milliseconds;
+    check(cudaEventElapsedTime(&milliseconds, start_, end_));
+    return milliseconds / 1e3;
+  }
+
+ private:
+  cudaEvent_t start_, end_;
+};
+
 template <class Queue>
 double device_seconds(Queue queue) {
-  cudaEvent_t start, end;
-  check(cudaEventCreate(&start));
-  check(cudaEventCreate(&end));
+  Stopwatch stopwatch;
   return median(kRepeats, [&] {
     queue();  // Keeps the device busy while the host queues the rest.
-    check(cudaEventRecord(start));
-    for (int i = 0; i < kBatch; i++) queue();
-    check(cudaEventRecord(end));
-    check(cudaEventSynchronize(end));
-    float milliseconds;
-    check(cudaEventElapsedTime(&milliseconds, start, end));
-    return milliseconds / 1e3 / kBatch;
+    double seconds = stopwatch.time([&] {
+      for (int i = 0; i < kBatch; i++) queue();
+    });
+    return seconds / kBatch;
   });
 }
 

@@ -37,6 +37,14 @@ pub fn with_test_kernels() -> (Device, Module, Stream) {
     load_test_kernels(test_support::device())
 }
 
+/// A device with the kernels of `tests/generic-kernels`.
+pub fn with_generic_kernels() -> (Device, Module, Stream) {
+    let device = test_support::device();
+    let module = device.load(&test_support::GENERIC_MODULE).unwrap();
+    let stream = device.stream().unwrap();
+    (device, module, stream)
+}
+
 pub fn load_test_kernels(device: Device) -> (Device, Module, Stream) {
     let (module, stream) = (device.load(&test_support::MODULE).unwrap(), device.stream().unwrap());
     (device, module, stream)

@@ -3,6 +3,7 @@
 //! Those that only a GPU can show are `#[ignore]`d, so that elsewhere they are reported as not run.
 //! `scripts/run-gpu-suite` includes them.
 
+mod algorithms;
 mod arithmetic;
 mod buffers;
 mod collectives;
@@ -12,6 +13,7 @@ mod elementwise;
 mod examples;
 mod faults;
 mod foreign;
+mod generics;
 mod guide;
 mod half;
 mod interop;

@@ -5,6 +5,7 @@
 
 #![no_std]
 
+pub mod algorithms;
 pub mod countdown;
 pub mod math;
 pub mod monte_carlo;

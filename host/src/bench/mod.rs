@@ -1,5 +1,6 @@
 //! `host bench`. Every row goes through the public API with its checks on, and verifies its result.
 
+mod algorithms;
 mod compute;
 mod figures;
 mod latency;
@@ -124,6 +125,9 @@ fn measure(target: &Target, device: &Device, parts: &[Part]) -> Result<Figures> 
         }
         if wants(Part::Math) {
             math::measure(rig)?;
+        }
+        if wants(Part::Algorithms) {
+            algorithms::measure(rig)?;
         }
     }
     Ok(figures)

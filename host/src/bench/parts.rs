@@ -12,6 +12,8 @@ pub enum Group {
     Math,
     /// Temporary buffers, a replayed recording and a pipeline
     Programs,
+    /// Reduce, scan, select and sort
+    Algorithms,
     /// The rows of any group that are mostly the fixed cost of a call
     Small,
 }
@@ -27,6 +29,7 @@ pub enum Part {
     LargePrograms,
     Kernels,
     Math,
+    Algorithms,
 }
 
 impl Group {
@@ -37,6 +40,7 @@ impl Group {
             Self::Math => &[Part::Math],
             // The pinned copies are what `pipeline_add` is compared with.
             Self::Programs => &[Part::Pinned, Part::SmallPrograms, Part::LargePrograms],
+            Self::Algorithms => &[Part::Algorithms],
             Self::Small => &[Part::Calls, Part::SmallPrograms],
         }
     }

@@ -5,6 +5,7 @@
 //! device, and the same to what the program expects of it. To add one, write a function and give it a
 //! weight in the `OPERATIONS` of its file.
 
+mod algorithms;
 mod choices;
 mod expected;
 mod launches;
@@ -48,6 +49,7 @@ impl Drop for Place {
 /// Returns how many launches it added to the shared tally.
 fn run_program(commons: &Commons, mut place: Place, rng: SmallRng, steps: usize) -> u32 {
     let operations = [
+        algorithms::OPERATIONS,
         launches::OPERATIONS,
         lifetimes::OPERATIONS,
         replays::OPERATIONS,

@@ -1,0 +1,104 @@
+//! Running totals.
+
+use cuferry::__private::{Overwritten, check_lengths};
+use cuferry::{Kernel, Module, Pod, Result, Stream};
+use cuferry_algorithms_device::__private::tile_len;
+use cuferry_algorithms_device::{self as device, Operator, ScanKernel};
+use cuferry_device::{Cells, Listed};
+#[cfg(feature = "scan")]
+pub use primitives::*;
+
+use crate::arrays::{Input, Output, chain};
+
+pub(crate) type ScanParameters<T> = (&'static [T], T, u32, Cells<'static, u64>, Cells<'static, T>);
+
+/// Sets each element of `output` to the input up to and including its own, combined in order.
+///
+/// `module` is that of the device crate which lists `scan::<O>`.
+///
+/// # Errors
+/// If the lengths differ.
+pub fn inclusive_scan<O: Operator>(
+    stream: &Stream,
+    module: &Module,
+    input: impl Input<O::Value>,
+    output: impl Output<O::Value>,
+) -> Result<()>
+where
+    Listed: ScanKernel<O>,
+{
+    launch(stream, &module.kernel(device::scan::<O>)?, input, O::identity(), true, output)
+}
+
+/// Like [`inclusive_scan`], but it starts from `initial` and leaves out each element's own input.
+pub fn exclusive_scan<O: Operator>(
+    stream: &Stream,
+    module: &Module,
+    input: impl Input<O::Value>,
+    initial: O::Value,
+    output: impl Output<O::Value>,
+) -> Result<()>
+where
+    Listed: ScanKernel<O>,
+{
+    launch(stream, &module.kernel(device::scan::<O>)?, input, initial, false, output)
+}
+
+fn launch<T: Pod>(
+    stream: &Stream,
+    kernel: &Kernel<ScanParameters<T>>,
+    input: impl Input<T>,
+    initial: T,
+    is_inclusive: bool,
+    mut output: impl Output<T>,
+) -> Result<()> {
+    let (input, output) = (input.elements()?, output.elements_mut()?);
+    check_lengths::<T>("scan", ("the input", input.len()), ("the output", output.len()))?;
+    let (shape, mut scratch) = chain::<T>(stream, input.len(), tile_len::<T>())?;
+    let arguments = (input, initial, u32::from(is_inclusive), &mut scratch, Overwritten(output));
+    kernel.launch_with(stream, shape, arguments)
+}
+
+#[cfg(feature = "scan")]
+mod primitives {
+    use cuferry::{Result, Stream};
+    use cuferry_algorithms_device::{Operator, Sum};
+
+    use super::launch;
+    use crate::primitive::LIBRARY;
+    use crate::{Input, Output, Primitive};
+
+    /// Sets each element of `output` to the sum of the input up to and including its own. Integers wrap.
+    /// Floats are added in a fixed tree, so the same elements always give the same bits.
+    ///
+    /// ```
+    /// # #[cfg(feature = "u32")] {
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut sums = stream.lazy_zeros(3)?;
+    /// cuferry_algorithms::inclusive_sum(&stream, &stream.upload(&[1_u32, 2, 3])?, &mut sums)?;
+    /// assert_eq!(stream.download(&sums)?, [1, 3, 6]);
+    /// # }
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the lengths differ.
+    pub fn inclusive_sum<T: Primitive>(
+        stream: &Stream,
+        input: impl Input<T>,
+        output: impl Output<T>,
+    ) -> Result<()> {
+        let kernel = LIBRARY.kernel(stream, T::INSTANCES.scan)?;
+        launch(stream, &kernel, input, Sum::identity(), true, output)
+    }
+
+    /// Like [`inclusive_sum`], but it leaves out each element's own input: `[1, 2, 3]` gives `[0, 1, 3]`.
+    pub fn exclusive_sum<T: Primitive>(
+        stream: &Stream,
+        input: impl Input<T>,
+        output: impl Output<T>,
+    ) -> Result<()> {
+        let kernel = LIBRARY.kernel(stream, T::INSTANCES.scan)?;
+        launch(stream, &kernel, input, T::zeroed(), false, output)
+    }
+}
