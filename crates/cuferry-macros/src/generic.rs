@@ -69,8 +69,9 @@ pub fn expand(mut kernel: Kernel) -> Result<TokenStream> {
     let (raw_count, statics) =
         (raw_names.len(), Vec::from_iter(shared.iter().map(|item| &item.ident)));
     let allowance = (!shared.is_empty()).then(|| quote!(#[allow(non_snake_case)]));
+    let is_public = matches!(visibility, Visibility::Public(_));
     // A macro can be seen from the whole crate at most, unless it is exported.
-    let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    let export = is_public.then(|| quote!(#[macro_export]));
 
     Ok(quote! {
         #(#attributes)*
@@ -109,7 +110,7 @@ pub fn expand(mut kernel: Kernel) -> Result<TokenStream> {
         #export
         macro_rules! #carrier {
             ($device:ident $($instance:tt)*) => {
-                ::$device::__private::instance! { #raw_count [#(#statics),*] $($instance)* }
+                ::$device::__private::instance! { #is_public #raw_count [#(#statics),*] $($instance)* }
             };
         }
         #[doc(hidden)]

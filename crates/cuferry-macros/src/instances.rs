@@ -8,7 +8,8 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{
-    Attribute, Error, ExprPath, Ident, LitInt, Path, PathArguments, Result, Token, Visibility,
+    Attribute, Error, ExprPath, Ident, LitBool, LitInt, Path, PathArguments, Result, Token,
+    Visibility,
 };
 
 use crate::compilation::{device_crate, device_crate_name, features};
@@ -82,8 +83,10 @@ pub fn expand_list(list: TokenStream) -> Result<TokenStream> {
     Ok(calls.collect())
 }
 
-/// The second step gets the number of raw parameters, the names of the statics, and the instance.
+/// The second step gets whether the kernel is `pub`, the number of its raw parameters, the names of its
+/// statics, and the instance.
 pub fn expand_one(input: ParseStream) -> Result<TokenStream> {
+    let is_public = input.parse::<LitBool>()?.value;
     let raw_count = input.parse::<LitInt>()?.base10_parse()?;
     let statics;
     syn::bracketed!(statics in input);
@@ -92,6 +95,14 @@ pub fn expand_one(input: ParseStream) -> Result<TokenStream> {
 
     let device = device_crate();
     let Instance { attributes, own_name, kernel, arguments } = &instance;
+    // rustc would complain only where another crate uses the instance.
+    if let (Some((Visibility::Public(_), ident)), false) = (own_name, is_public) {
+        let cure = format!(
+            "`{}` must be `pub` too; it may lie in a private module",
+            instance.kernel_name()
+        );
+        return Err(Error::new_spanned(ident, cure));
+    }
     let (trait_path, spelling) = (instance.trait_path(), instance.spelling());
     let listing = quote!(#trait_path<#(#arguments),*>);
     let (name, title) = match own_name {

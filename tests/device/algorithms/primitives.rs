@@ -181,7 +181,7 @@ fn extremes_skip_nans_and_find_the_limits_of_a_type() -> Result {
     let (_, stream) = open();
     let indices = |values: &[f32]| {
         let values = stream.upload(values)?;
-        Ok((
+        Ok::<_, cuferry::Error>((
             algorithms::index_of_min(&stream, &values)?,
             algorithms::index_of_max(&stream, &values)?,
         ))
@@ -244,7 +244,7 @@ fn float_sums_have_the_same_bits_on_both_devices() -> Result {
         let stream = device.stream()?;
         let (input, mut output) = (stream.upload(&values)?, stream.zeros(values.len())?);
         algorithms::inclusive_sum(&stream, &input, &mut output)?;
-        cuferry::Result::Ok((algorithms::sum(&stream, &input)?, stream.download(&output)?))
+        Ok::<_, cuferry::Error>((algorithms::sum(&stream, &input)?, stream.download(&output)?))
     };
     assert!(sums(test_support::gpu())? == sums(Device::open(cuferry::DeviceChoice::Cpu)?)?);
     Ok(())

@@ -42,12 +42,16 @@ pub unsafe fn write_one<T: Pod>(value: T, out: *mut T) {
 
 instances!(write_one::<[u16; 3]>);
 
-#[kernel]
-fn only_named<T: IntegerNumber>(data: Elements<T>) {
-    data.for_each(|_, x| *x = !(*x << 1) & number::highest());
+mod private {
+    use super::*;
+
+    #[kernel]
+    pub fn only_named<T: IntegerNumber>(data: Elements<T>) {
+        data.for_each(|_, x| *x = !(*x << 1) & number::highest());
+    }
 }
 
-instances!(pub shift_and_flip = only_named::<i16>);
+instances!(pub shift_and_flip = private::only_named::<i16>);
 
 #[kernel]
 pub fn lengths<T: FloatNumber>(points: &[[T; 2]], out: Elements<T>) {
