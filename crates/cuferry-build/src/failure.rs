@@ -8,36 +8,49 @@ use std::{env, fs};
 
 use crate::error::{Context, Error, Result};
 use crate::features::{self, DEFAULT};
-use crate::{Builder, bitcode};
+use crate::toolchain::{Installation, RUST_SRC, Toolchain};
+use crate::{Builder, bitcode, own_package, rust, system};
 
+/// rustc's own advice, `cargo add std`, does not work.
 const ONLY_CORE: &str = "help: kernels have `core`, but neither `std` nor `alloc`; \
     write `core::` for `std::`, and use an array or a buffer from the host for a `Vec`; \
     a dependency may need `default-features = false`";
 
-/// How rustc says that code needs `std` or `alloc`. Its own advice, `cargo add std`, does not work.
-const SIGNS_OF_STD: [&str; 9] = [
-    "error[E0463]",
-    "crate `std`",
-    "crate `alloc`",
-    "cannot find macro `vec`",
-    "cannot find macro `format`",
-    "cannot find type `Vec`",
-    "cannot find type `String`",
-    "cannot find type `Box`",
-    "no global memory allocator",
-];
-
 fn needs_std(diagnostics: &str) -> bool {
-    SIGNS_OF_STD.iter().any(|sign| diagnostics.contains(sign))
+    rust::SIGNS_OF_STD.iter().any(|sign| diagnostics.contains(sign))
 }
 
 /// The error for a crate of which the nested cargo said `diagnostics`.
-pub fn of_cargo(crate_dir: &Path, diagnostics: &str) -> Error {
-    let help = if needs_std(diagnostics) { format!("\n  {ONLY_CORE}") } else { String::new() };
+pub fn of_cargo(crate_dir: &Path, toolchain: &Toolchain, diagnostics: &str) -> Error {
+    let help = help(crate_dir, toolchain, diagnostics).map(|help| format!("\n  {help}"));
     Error::new(format!(
-        "{} does not compile for the GPU\n\n{diagnostics}{help}",
-        crate_dir.display()
+        "{} does not compile for the GPU, with {}\n\n{diagnostics}{}",
+        crate_dir.display(),
+        toolchain.rust,
+        help.unwrap_or_default()
     ))
+}
+
+fn help(crate_dir: &Path, toolchain: &Toolchain, diagnostics: &str) -> Option<String> {
+    if diagnostics.contains(rust::SIGN_OF_VENDORING) {
+        let manifest = toolchain.library_source.join("Cargo.toml");
+        let vendor = format!("cargo vendor --sync {}", system::quoted(&manifest.to_string_lossy()));
+        Some(format!(
+            "help: building `core` takes the crates of Rust's own library too, so vendor with\n    {}",
+            system::with_variable(rust::UNLOCK, &vendor)
+        ))
+    } else if diagnostics.contains(&format!("{} `core`", rust::SIGN_OF_REFUSAL)) {
+        Some(format!("help: {RUST_SRC}, if it is set, must name the source of {}", toolchain.rust))
+    } else if !needs_std(diagnostics) {
+        None
+    } else if own_package::is_own(crate_dir) {
+        Some(format!(
+            "{ONLY_CORE}\n  help: put the library's host code under `#[cfg(not(target_os = \"cuda\"))]`, and its dependencies under {}",
+            own_package::HOST_DEPENDENCIES
+        ))
+    } else {
+        Some(ONLY_CORE.into())
+    }
 }
 
 /// Returns `error`, unless the native build is going to fail too. Then the build script has to
@@ -49,7 +62,7 @@ pub fn leave_to_native_build(
     work_dir: &Path,
 ) -> Result<()> {
     let text = error.to_string();
-    let is_rustcs = text.contains("could not compile");
+    let is_rustcs = text.contains(rust::SIGN_OF_REFUSAL);
     let Some(name) = is_rustcs.then(|| fails_natively(builder, work_dir)).flatten() else {
         return Err(error);
     };
@@ -80,12 +93,14 @@ fn fails_natively(builder: &Builder, work_dir: &Path) -> Option<String> {
     let device = features::package_in(&builder.crate_dir).ok()??;
     let library = device.targets.iter().find(|target| target.is_lib() || target.is_rlib())?;
 
-    let mut cargo = bitcode::nested_cargo("check", device.manifest_path.as_std_path(), work_dir);
+    let rust = Installation::of_host().ok()?;
+    let mut cargo =
+        bitcode::nested_cargo(&rust, "check", device.manifest_path.as_std_path(), work_dir);
     cargo.arg("--target").arg(env::var_os("TARGET")?).arg("--no-default-features");
     let has = |feature: &&String| *feature != DEFAULT || device.features.contains_key(DEFAULT);
     let features = asked.union(&builder.host_only_features).filter(has);
     let output = cargo.args(features.map(|f| format!("--features={f}"))).output().ok()?;
     String::from_utf8_lossy(&output.stderr)
-        .contains("could not compile")
+        .contains(rust::SIGN_OF_REFUSAL)
         .then(|| library.name.clone())
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 use cargo_metadata::{Dependency, DependencyKind, MetadataCommand, Package};
 
 use crate::error::{Context, Result};
-use crate::{Builder, Compiled};
+use crate::{Builder, Compiled, inputs, own_package};
 
 /// Cargo's name for the feature that turns on the default ones.
 pub const DEFAULT: &str = "default";
@@ -46,11 +46,16 @@ pub fn compile_like_host(mut builder: Builder, work_dir: &Path) -> Result<Compil
     builder.compile(work_dir)
 }
 
-/// `None` if the package does not depend on the crate in `crate_dir`.
+/// `None` if the package neither is the crate in `crate_dir` nor depends on it.
 fn asked_by_host(crate_dir: &Path) -> Result<Option<Features>> {
     let Some(host) = package_in(Path::new("."))? else { return Ok(None) };
-    for manifest in crate::bitcode::manifests_above(host.manifest_path.as_std_path()) {
+    for manifest in inputs::manifests_above(host.manifest_path.as_std_path()) {
         println!("cargo::rerun-if-changed={}", manifest.display());
+    }
+    if own_package::is_own(crate_dir) {
+        own_package::check(&host)?;
+        // What `default` stands for is listed too, and a GPU may lack some of that.
+        return Ok(Some(active().into_iter().filter(|feature| feature != DEFAULT).collect()));
     }
     Ok(dependency_on(&host, crate_dir).map(|dependency| asked_of(&host, dependency)))
 }
@@ -70,10 +75,15 @@ pub fn asked_of(host: &Package, dependency: &Dependency) -> Features {
     features
 }
 
+/// The features that the build script's package has in this build.
+fn active() -> Features {
+    let list = env::var("CARGO_CFG_FEATURE").unwrap_or_default();
+    list.split_terminator(',').map(String::from).collect()
+}
+
 /// What the host's own features turn on, as in `fast = ["gpu/fast"]`.
 fn passed_on(host: &Package, dependency: &str) -> Features {
-    let active = env::var("CARGO_CFG_FEATURE").unwrap_or_default();
-    let implied = active.split(',').filter_map(|feature| host.features.get(feature)).flatten();
+    let implied = active().into_iter().filter_map(|feature| host.features.get(&feature)).flatten();
     let pairs = implied.filter_map(|implied| implied.split_once('/'));
     let ours = pairs.filter(|(of, _)| of.trim_end_matches('?') == dependency);
     ours.map(|(_, feature)| feature.into()).collect()

@@ -1,4 +1,4 @@
-//! Compiles a Rust crate to PTX from a build script, with stock Rust 1.95 and no CUDA toolkit.
+//! Compiles a Rust crate to PTX from a build script, with stock Rust and no CUDA toolkit.
 //!
 //! ```no_run
 //! // in the `main` of build.rs
@@ -7,22 +7,31 @@
 //!
 //! The package then embeds the result with `cuferry::include_module!("gpu")`.
 //!
-//! There are three steps. A nested `cargo` compiles the crate and `core` to one LLVM module. The
-//! LLVM inside rustc's own installation then *lowers* it: statics move to their address spaces,
-//! and what the NVPTX back end would get wrong is mended. Last, the PTX is checked against the
-//! hardware's limits.
+//! There are three steps. A nested `cargo` compiles the crate and `core` to one LLVM module. LLVM's
+//! shared library then *lowers* it: statics move to their address spaces, and what the NVPTX back
+//! end would get wrong is mended. Last, the PTX is checked against the hardware's limits.
+//!
+//! Kernels are compiled by a Rust that cuferry has been tested with: the host's own if it is one, and
+//! otherwise the newest such that rustup has.
 //!
 //! | Environment variable | Effect |
 //! |---|---|
 //! | `CUFERRY_ARCH` | the GPU architecture, in place of [`Builder::arch`] |
-//! | `CUFERRY_RUST_SRC` | the `library` folder of Rust 1.95.0's source, where rustup does not supply it |
+//! | `CUFERRY_TOOLCHAIN` | the Rust for the kernels: rustup's name for it, or a folder with `bin/rustc` |
+//! | `CUFERRY_UNTESTED_RUST=1` | accepts a Rust that has not been tested |
+//! | `CUFERRY_RUST_SRC` | the `library` folder of that Rust's source, where rustup does not supply it |
+//! | `CUFERRY_LLVM` | LLVM's shared library or its folder, where that Rust has none |
 
 mod bitcode;
 mod error;
 mod failure;
 mod features;
+mod inputs;
 mod limits;
 mod lower;
+mod own_package;
+mod rust;
+mod system;
 mod toolchain;
 
 use std::path::{Path, PathBuf};
@@ -59,7 +68,8 @@ pub struct Compiled {
 }
 
 impl Builder {
-    /// Compiles the package in `crate_dir`, which is relative to the build script's package.
+    /// Compiles the package in `crate_dir`, which is relative to the build script's package. With `"."`
+    /// it is that package's own library.
     pub fn new(crate_dir: impl Into<PathBuf>) -> Self {
         Self {
             crate_dir: crate_dir.into(),
@@ -119,6 +129,9 @@ impl Builder {
     /// If this package depends on the device crate, and that does not compile natively either, cargo
     /// is about to print the errors itself. Then this only warns, and returns with no PTX written.
     pub fn build(&self) {
+        if own_package::is_building_for_gpu() {
+            return;
+        }
         if let Err(error) = self.build_into_out_dir() {
             eprintln!("error: {error}");
             process::exit(1);
@@ -130,8 +143,9 @@ impl Builder {
             env::var_os("OUT_DIR")
                 .ok_or_else(|| Error::new("`build` belongs in a build script"))?,
         );
-        println!("cargo::rerun-if-env-changed=CUFERRY_ARCH");
-        println!("cargo::rerun-if-env-changed={}", toolchain::RUST_SRC_VARIABLE);
+        for setting in toolchain::SETTINGS.into_iter().chain(["CUFERRY_ARCH"]) {
+            println!("cargo::rerun-if-env-changed={setting}");
+        }
         let arch = env::var("CUFERRY_ARCH").unwrap_or_else(|_| self.arch.clone());
 
         let work_dir = shared_work_dir(&out_dir);
@@ -139,7 +153,9 @@ impl Builder {
             Ok(compiled) => compiled,
             Err(error) => return failure::leave_to_native_build(error, self, &out_dir, &work_dir),
         };
-        for input in &compiled.inputs {
+        // What this build script has written itself would always count as changed.
+        let generated = dunce::canonicalize(&out_dir).unwrap_or_else(|_| out_dir.clone());
+        for input in compiled.inputs.iter().filter(|input| !input.starts_with(&generated)) {
             println!("cargo::rerun-if-changed={}", input.display());
         }
         for variable in &compiled.variables {
@@ -157,8 +173,8 @@ impl Builder {
         let toolchain = Toolchain::find()?;
 
         fs::create_dir_all(work_dir).context(|| format!("cannot create {}", work_dir.display()))?;
-        let work_dir =
-            &work_dir.canonicalize().context(|| format!("cannot find {}", work_dir.display()))?;
+        let work_dir = &dunce::canonicalize(work_dir)
+            .context(|| format!("cannot find {}", work_dir.display()))?;
         if work_dir.to_string_lossy().contains(',') {
             return Err(Error::new(format!(
                 "rustc cannot write bitcode to {}, because of the comma\n  help: set CARGO_TARGET_DIR to a folder without one",
@@ -182,10 +198,12 @@ impl Builder {
     }
 }
 
-/// `target/cuferry`, so that `core` is compiled once for every profile, `clippy` and `doc`.
+/// `target/cuferry`, so that `core` is compiled once for every profile and target, `clippy` and `doc`.
 fn shared_work_dir(out_dir: &Path) -> PathBuf {
     let build_dir = out_dir.ancestors().find(|dir| dir.ends_with("build"));
-    build_dir.and_then(|dir| dir.ancestors().nth(2)).unwrap_or(out_dir).join("cuferry")
+    let is_one_targets = |dir: &Path| env::var_os("TARGET").is_some_and(|name| dir.ends_with(name));
+    let top = build_dir.and_then(|dir| dir.ancestors().skip(2).find(|dir| !is_one_targets(dir)));
+    top.unwrap_or(out_dir).join("cuferry")
 }
 
 /// The LLVM feature that picks the PTX version: the oldest that will do, so that old drivers work.

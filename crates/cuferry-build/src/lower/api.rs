@@ -1,14 +1,14 @@
-//! The functions of LLVM's C API that the lowering uses, from the library that rustc ships.
+//! The functions of LLVM's C API that the lowering uses.
 
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "the signatures are LLVM's")]
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
-use std::path::Path;
 use std::sync::OnceLock;
 
 use libloading::Library;
 
-use crate::error::{Context, Result};
+use crate::error::{Error, Result};
+use crate::toolchain::Llvm;
 
 /// Any of LLVM's opaque handles.
 pub type Ref = *mut c_void;
@@ -17,20 +17,39 @@ type Bool = c_int;
 
 static LIBRARY: OnceLock<Library> = OnceLock::new();
 
+/// Loads the library, and checks that it has the right version and every function.
+pub fn load(Llvm { library: file, major }: &Llvm) -> Result<()> {
+    let refuse = |reason: &str| {
+        Error::new(format!("cannot use {}: {reason}\n{}", file.display(), Llvm::help(*major)))
+    };
+    // SAFETY: loading runs the library's initializers. It is LLVM, by its name or the user's word.
+    let library = unsafe { Library::new(file) }.map_err(|error| {
+        refuse(&std::error::Error::source(&error).unwrap_or(&error).to_string())
+    })?;
+    // SAFETY: the addresses are not used.
+    let lacks = |name: &&str| unsafe { library.get::<Ref>(*name) }.is_err();
+    let missing = NAMES.iter().copied().find(lacks);
+    LIBRARY.get_or_init(|| library);
+
+    if missing == Some("LLVMGetVersion") {
+        return Err(refuse(&format!("it is not LLVM {major}")));
+    }
+    let [mut found, mut minor, mut patch] = [0; 3];
+    // SAFETY: the library has the function, and the pointers are to locals.
+    unsafe { LLVMGetVersion(&mut found, &mut minor, &mut patch) };
+    match missing {
+        _ if found != *major => {
+            Err(refuse(&format!("it is LLVM {found}.{minor}.{patch}, and this Rust needs {major}")))
+        }
+        Some(name) if name.contains("NVPTX") => Err(refuse("it was built without NVPTX")),
+        Some(name) => Err(refuse(&format!("it lacks {name}"))),
+        None => Ok(()),
+    }
+}
+
 macro_rules! functions {
     ($(fn $name:ident($($parameter:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
-        /// Loads the library and checks that it has every function.
-        pub fn load(path: &Path) -> Result<()> {
-            let tried = || format!("cannot use {}", path.display());
-            // SAFETY: this is the library that rustc runs on.
-            let library = unsafe { Library::new(path) }.context(tried)?;
-            for name in [$(stringify!($name)),*] {
-                // SAFETY: the address is not used.
-                unsafe { library.get::<Ref>(name) }.context(tried)?;
-            }
-            LIBRARY.get_or_init(|| library);
-            Ok(())
-        }
+        const NAMES: &[&str] = &[$(stringify!($name)),*];
 
         $(pub unsafe fn $name($($parameter: $type),*) $(-> $result)? {
             type Function = unsafe extern "C" fn($($type),*) $(-> $result)?;
@@ -43,6 +62,7 @@ macro_rules! functions {
 }
 
 functions! {
+    fn LLVMGetVersion(major: *mut c_uint, minor: *mut c_uint, patch: *mut c_uint);
     fn LLVMInitializeNVPTXTargetInfo();
     fn LLVMInitializeNVPTXTarget();
     fn LLVMInitializeNVPTXTargetMC();

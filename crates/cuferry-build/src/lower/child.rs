@@ -5,8 +5,11 @@ use std::process::{self, Command};
 use std::{env, fs};
 
 use crate::error::{Context, Error, Result};
+use crate::system;
+use crate::toolchain::Llvm;
 
 const LLVM: &str = "CUFERRY_LOWER_LLVM";
+const LLVM_MAJOR: &str = "CUFERRY_LOWER_LLVM_MAJOR";
 const BITCODE: &str = "CUFERRY_LOWER_BITCODE";
 const ARCH: &str = "CUFERRY_LOWER_ARCH";
 const FEATURES: &str = "CUFERRY_LOWER_FEATURES";
@@ -14,10 +17,11 @@ const FEATURES: &str = "CUFERRY_LOWER_FEATURES";
 /// The child's exit code for an error of ours, as opposed to LLVM's.
 const REFUSED: i32 = 3;
 
-pub fn in_child_process(llvm: &Path, bitcode: &Path, arch: &str, features: &str) -> Result<String> {
+pub fn in_child_process(llvm: &Llvm, bitcode: &Path, arch: &str, features: &str) -> Result<String> {
     let this_program = env::current_exe().context(|| "cannot find the running build script")?;
     let mut child = Command::new(this_program);
-    child.env(LLVM, llvm).env(BITCODE, bitcode).env(ARCH, arch).env(FEATURES, features);
+    child.env(LLVM, &llvm.library).env(LLVM_MAJOR, llvm.major.to_string());
+    child.env(BITCODE, bitcode).env(ARCH, arch).env(FEATURES, features);
     let output = child.output().context(|| "cannot start the process that runs LLVM")?;
     let said = String::from_utf8_lossy(&output.stderr);
     match output.status.code() {
@@ -35,20 +39,30 @@ pub fn in_child_process(llvm: &Path, bitcode: &Path, arch: &str, features: &str)
     }
 }
 
-/// A library has no program of its own to start, so the child is the build script again. This runs
-/// before its `main`, and takes over if the variables above are set.
-#[used]
-#[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
-static BEFORE_MAIN: extern "C" fn() = lower_if_asked;
+// A library has no program of its own to start, so the child is the build script again. This runs
+// before its `main`, and takes over if the variables above are set.
+// SAFETY: code that runs before `main` must not need what `main`'s start-up sets up, which is the
+// command line and the main thread's name and guard page. This uses none of them.
+ctor::declarative::ctor! {
+    #[ctor(unsafe)]
+    fn before_main() {
+        lower_if_asked();
+    }
+}
 
-extern "C" fn lower_if_asked() {
-    let (Some(llvm), Some(bitcode), Ok(arch), Ok(features)) =
-        (env::var_os(LLVM), env::var_os(BITCODE), env::var(ARCH), env::var(FEATURES))
-    else {
+fn lower_if_asked() {
+    let (Some(library), Ok(Ok(major)), Some(bitcode), Ok(arch), Ok(features)) = (
+        env::var_os(LLVM),
+        env::var(LLVM_MAJOR).map(|major| major.parse()),
+        env::var_os(BITCODE),
+        env::var(ARCH),
+        env::var(FEATURES),
+    ) else {
         return;
     };
-    let bitcode = Path::new(&bitcode);
-    let written = super::lower(Path::new(&llvm), bitcode, &arch, &features).and_then(|ptx| {
+    let (llvm, bitcode) = (Llvm { library: library.into(), major }, Path::new(&bitcode));
+    let written = system::with_large_stack(|| {
+        let ptx = super::lower(&llvm, bitcode, &arch, &features)?;
         fs::write(bitcode.with_extension("ptx"), ptx).context(|| "cannot write the PTX")
     });
     if let Err(error) = written {

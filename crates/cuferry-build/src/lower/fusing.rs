@@ -33,7 +33,7 @@ pub fn inline_operators(module: &Module) {
 
 /// The file that an instruction is from. An operator that `core` defines belongs to whoever uses it.
 fn owner(instruction: Value) -> Option<String> {
-    let mut files = instruction.locations().map(|at| at.file().to_string_lossy().into_owned());
+    let mut files = instruction.locations().map(|at| at.file());
     files.find(|file| !file.contains("/core/src/"))
 }
 

@@ -27,6 +27,7 @@ use ir::{Machine, Module};
 
 use crate::error::Result;
 use crate::limits::undefined;
+use crate::toolchain::Llvm;
 
 /// Brings an iterator's methods into its loop, and its fields into registers.
 const OPEN_ITERATORS: &str =
@@ -43,7 +44,7 @@ const UNTANGLE_ITERATORS: &str = "function(instcombine<no-verify-fixpoint>,jump-
 const TIDY_LOOPS: &str = "function(instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(loop-rotate,licm,simple-loop-unswitch<no-nontrivial>,indvars),instcombine<no-verify-fixpoint>,adce,loop-simplify,lcssa)";
 
-fn lower(llvm: &Path, bitcode: &Path, arch: &str, features: &str) -> Result<String> {
+fn lower(llvm: &Llvm, bitcode: &Path, arch: &str, features: &str) -> Result<String> {
     api::load(llvm)?;
     let machine = Machine::new(arch, features)?;
     let module = Module::read(bitcode)?;

@@ -8,14 +8,7 @@ use rustc_demangle::demangle;
 use super::ir::{Module, Opcode, Value};
 use super::support;
 use crate::error::{Error, Result};
-
-/// `core`'s functions, and the stand-ins with the same signatures in `cuferry-device`.
-const REDIRECTS: [(&str, &str); 4] = [
-    ("core::panicking::panic_bounds_check", "__cuferry_panic_bounds_check"),
-    ("core::slice::index::slice_index_fail", "__cuferry_slice_index_fail"),
-    ("core::option::expect_failed", "__cuferry_expect_failed"),
-    ("core::result::unwrap_failed", "__cuferry_unwrap_failed"),
-];
+use crate::rust::PANIC_STAND_INS;
 
 /// The small functions in which every panic ends.
 const REPORTERS: &str = "cuferry_device::arch::gpu::panic::fail_with_";
@@ -23,16 +16,16 @@ const REPORTERS: &str = "cuferry_device::arch::gpu::panic::fail_with_";
 /// The module still holds all of `core`, so a function that is missing has been renamed or removed.
 pub fn redirect(module: &Module) -> Result<()> {
     // A crate that does not use `cuferry-device` has a panic handler of its own.
-    if REDIRECTS.iter().all(|(_, stand_in)| module.function(stand_in).is_none()) {
+    if PANIC_STAND_INS.iter().all(|(_, stand_in)| module.function(stand_in).is_none()) {
         return Ok(());
     }
     let functions =
         Vec::from_iter(module.functions().into_iter().map(|found| (path(found), found)));
-    for (original, stand_in) in REDIRECTS {
+    for (original, stand_in) in PANIC_STAND_INS {
         let changed = |how| {
             Error::new(format!(
                 "`{original}` {how} in this Rust's `core`, so a kernel's panics would be slow and \
-                 say less\n  help: build the kernels with the Rust that cuferry supports, and its own source"
+                 say less\n  help: build the kernels with a Rust that cuferry has been tested with, and its own source"
             ))
         };
         let (_, function) = functions

@@ -230,7 +230,7 @@ impl Location {
         llvm!(LLVMDILocationGetLine(self.0))
     }
 
-    pub fn file(self) -> PathBuf {
+    pub fn file(self) -> String {
         let file = llvm!(LLVMDIScopeGetFile(LLVMDILocationGetScope(self.0)));
         let part = |get: unsafe fn(Ref, *mut c_uint) -> *const u8| {
             let mut len = 0;
@@ -238,6 +238,8 @@ impl Location {
             text(start, len as usize)
         };
         let parts = [LLVMDIFileGetDirectory, LLVMDIFileGetFilename];
-        parts.into_iter().filter(|_| !file.is_null()).map(part).collect()
+        let path: PathBuf = parts.into_iter().filter(|_| !file.is_null()).map(part).collect();
+        // Callers look for folders in it, in the same way on every system.
+        path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 }

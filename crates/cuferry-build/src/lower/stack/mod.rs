@@ -40,7 +40,6 @@ pub fn add_checks(module: &Module) -> Result<Allowances> {
             let check = inlined(module, "__cuferry_stack_check")?;
             let location = lines::in_user_code(call.site).or(call.site.locations().next());
             let (file, line) = location.map(|at| (at.file(), at.line())).unwrap_or_default();
-            let file = file.to_string_lossy();
             let (len, line) =
                 (module.integer(64, file.len() as u64), module.integer(32, line.into()));
             module.before(call.site).call(check, &[module.add_text(&file), len, line]);

@@ -285,3 +285,9 @@ pub(crate) fn enter(_: crate::launch::Start) {}
 
 #[inline(always)]
 pub(crate) unsafe fn never_written(_: *const u8) {}
+
+#[inline(always)]
+pub(crate) fn prefetch<T>(_: &T) {}
+
+#[inline(always)]
+pub(crate) fn pause_briefly() {}

@@ -8,6 +8,8 @@ mod math;
 #[cfg(cuferry_build)]
 mod panic;
 #[cfg(cuferry_build)]
+mod rust;
+#[cfg(cuferry_build)]
 mod stack;
 #[cfg(cuferry_build)]
 mod support;
@@ -295,4 +297,18 @@ pub(crate) unsafe fn never_written(address: *const u8) {
     }
     #[cfg(not(cuferry_build))]
     let _ = address;
+}
+
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    let address = core::ptr::from_ref(value);
+    // SAFETY: the address is valid, as it comes from a reference, and a prefetch changes no memory.
+    unsafe { asm!("prefetch.L2 [{}];", in(reg64) address, options(nostack, readonly)) }
+}
+
+/// Threads that ask at once crowd out the store that they are waiting for.
+#[inline(always)]
+pub(crate) fn pause_briefly() {
+    // SAFETY: the thread only stands still, for at most twice as many nanoseconds.
+    unsafe { asm!("nanosleep.u32 100;", options(nomem, nostack)) }
 }

@@ -4,10 +4,11 @@
 //! context with it.
 
 use core::arch::asm;
-use core::panic::{Location, PanicInfo, PanicMessage};
+use core::panic::{Location, PanicInfo};
 use core::sync::atomic::Ordering::Relaxed;
 
-use crate::launch::{Details, MESSAGE_BYTES, Report, VALUE_MARK};
+use super::rust::Template;
+use crate::launch::{Details, MESSAGE_BYTES, Report};
 
 unsafe extern "C" {
     /// The lowering step replaces this by the pointer that the kernel gave to `__cuferry_enter`.
@@ -32,56 +33,15 @@ fn panic(info: &PanicInfo) -> ! {
     if cfg!(cuferry_format_panics) {
         fail_formatted(location, format_args!("{}", info.message()));
     }
-    if let Some(text) = info.message().as_str() {
-        fail(location, text.as_bytes(), [0; 2], 0);
-    }
     // Formatting the values would cost every kernel dozens of registers, so keep only the text
     // around them.
-    // SAFETY: in Rust 1.95, the only compiler that cuferry-build accepts, a message is a reference
-    // to `fmt::Arguments`, whose first word points at its template.
-    let template = unsafe { *core::mem::transmute::<PanicMessage, &*const u8>(info.message()) };
-    fail_with_template(caller(), location, template)
-}
-
-// The lowering step points some of `core`'s panic functions at these, which keep the numbers and
-// the text that the panic handler cannot reach without formatting.
-
-#[unsafe(no_mangle)]
-#[track_caller]
-fn __cuferry_panic_bounds_check(index: usize, len: usize) -> ! {
-    let text = b"index out of bounds: the len is \xFF but the index is \xFF";
-    fail(Location::caller(), text, [len, index], 2)
-}
-
-#[unsafe(no_mangle)]
-#[track_caller]
-fn __cuferry_slice_index_fail(start: usize, end: usize, len: usize) -> ! {
-    let (text, values): (&[u8], _) = if start > len {
-        (b"range start index \xFF out of range for slice of length \xFF", [start, len])
-    } else if start > end && end <= len {
-        (b"slice index starts at \xFF but ends at \xFF", [start, end])
-    } else {
-        (b"range end index \xFF out of range for slice of length \xFF", [end, len])
-    };
-    fail(Location::caller(), text, values, 2)
-}
-
-#[unsafe(no_mangle)]
-#[track_caller]
-fn __cuferry_expect_failed(message: &str) -> ! {
-    fail(Location::caller(), message.as_bytes(), [0; 2], 0)
-}
-
-#[unsafe(no_mangle)]
-#[track_caller]
-fn __cuferry_unwrap_failed(message: &str, error: &dyn core::fmt::Debug) -> ! {
-    if cfg!(cuferry_format_panics) {
-        fail_formatted(Location::caller(), format_args!("{message}: {error:?}"));
+    match Template::of(info.message()) {
+        Ok(template) => fail_with_template(caller(), location, template),
+        Err(text) => fail(location, text.as_bytes(), [0; 2], 0),
     }
-    fail(Location::caller(), message.as_bytes(), [0; 2], 0)
 }
 
-/// Fails with `text`, in which each [`VALUE_MARK`] stands for the next of `count` values.
+/// Fails with `text`, in which each `VALUE_MARK` stands for the next of `count` values.
 #[inline(always)]
 pub(crate) fn fail(location: &Location, text: &[u8], values: [usize; 2], count: u32) -> ! {
     fail_with_text(caller(), location, text, values[0], values[1], count)
@@ -120,32 +80,13 @@ fn finish(report: &mut Details, text: &[u8], values: [usize; 2], count: u32) -> 
 }
 
 #[inline(never)]
-fn fail_with_template(caller: Caller, at: &Location, mut template: *const u8) -> ! {
+fn fail_with_template(caller: Caller, at: &Location, template: Template) -> ! {
     let report = claim(caller, at.file(), at.line());
-    // SAFETY: this follows the encoding that `core::fmt::Arguments` documents, up to its end mark.
-    let mut next = || unsafe {
-        template = template.add(1);
-        *template.sub(1)
-    };
-    loop {
-        let (text_bytes, option_bytes) = match next() {
-            0 => exit(),
-            len @ 1..0x80 => (u32::from(len), 0),
-            0x80 => (u32::from(u16::from_le_bytes([next(), next()])), 0),
-            placeholder => {
-                report.push(VALUE_MARK);
-                (0, 4 * u32::from(placeholder & 1) + 2 * (placeholder & 0b1110).count_ones())
-            }
-        };
-        for _ in 0..text_bytes {
-            super::keep_loop_rolled();
-            report.push(next());
-        }
-        (0..option_bytes).for_each(|_| _ = next());
-    }
+    template.for_each_byte(|byte| report.push(byte));
+    exit()
 }
 
-fn fail_formatted(at: &Location, message: core::fmt::Arguments) -> ! {
+pub(super) fn fail_formatted(at: &Location, message: core::fmt::Arguments) -> ! {
     // Format first: a `Display` that panics then finds the report unclaimed.
     let mut text = crate::print::Buffer::<MESSAGE_BYTES>::new();
     _ = core::fmt::write(&mut text, message);
