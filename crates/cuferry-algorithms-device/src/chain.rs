@@ -30,13 +30,26 @@ pub type Board<T> = [[T; WARPS]; 2];
 
 /// How many zeros a chain of `T`s needs: one to count the tickets, and the posts of every level.
 pub fn scratch_len<T>(tiles: usize) -> usize {
-    first_cell::<T>(tiles, LEVELS)
+    1 + 2 * tiles * words::count::<T>()
 }
 
+/// Each level gets half the room of the one below. That is more than it needs, and quick to work out.
 #[inline(always)]
 fn first_cell<T>(tiles: usize, level: usize) -> usize {
-    let posts_in = |lower| if lower < level { tiles >> (DIGIT_BITS * lower) } else { 0 };
-    1 + (0..LEVELS).map(posts_in).sum::<usize>() * words::count::<T>()
+    1 + 2 * (tiles - (tiles >> level)) * words::count::<T>()
+}
+
+/// The first look at a post would wait for the slow memory, and hold up every tile after it. So this
+/// has the cache fetch those of a tile that is still to start.
+#[inline(always)]
+fn fetch_later_posts<T>(scratch: &[AtomicCell<u64>]) {
+    const TILES_AHEAD: usize = 256;
+    let (level, tiles) = (this_warp(), thread::grid_dim_x() as usize);
+    let number = (thread::block_idx_x() as usize + TILES_AHEAD) >> (DIGIT_BITS * level);
+    let cell = first_cell::<T>(tiles, level) + number * words::count::<T>();
+    if this_lane() == 0 && level < 3 && cell < scratch.len() {
+        thread::prefetch(&scratch[cell]);
+    }
 }
 
 /// A block's link in the chain. The whole block makes each call.
@@ -50,6 +63,7 @@ impl<'a, O: Operator> Chain<'a, O> {
     /// The grid has a block for each tile.
     #[inline(always)]
     pub fn join(scratch: &'a [AtomicCell<u64>], board: &'a AtomicCell<Board<O::Value>>) -> Self {
+        fetch_later_posts::<O::Value>(scratch);
         Self { tile: tile::draw_ticket(&scratch[0]), scratch, board }
     }
 

@@ -25,12 +25,13 @@
 //! # How they work
 //!
 //! Memory is the bottleneck, so each kernel reads its input only once. A block takes one *tile* of it,
-//! about 32 KiB, into its threads' registers. What it then needs from the tiles before it, such as
+//! 30 to 44 KiB, into its threads' registers. What it then needs from the tiles before it, such as
 //! their sum, it gets from their blocks while they run. Read `tile.rs`, `chain.rs` and `reduce.rs`
 //! first, and `sort/` last.
 
 #![no_std]
 #![deny(unsafe_code)]
+#![allow(clippy::needless_range_loop, reason = "a round's number also says where its elements lie")]
 
 mod chain;
 mod operator;

@@ -4,24 +4,25 @@ use bytemuck::Zeroable;
 use cuferry_device::prelude::*;
 
 use crate::chain::{Board, Chain, scan_lanes};
-use crate::tile::{self, RUN, THREADS, WARPS};
+use crate::tile::{self, THREADS, WARPS};
+use crate::unrolled::unrolled;
 use crate::{Operator, Reduction};
 
 type Value<R> = <<R as Reduction>::Operator as Operator>::Value;
 
 /// Combines all of `input` into `result[0]`. `cuferry_algorithms::reduce` launches it.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, resident_blocks = 2)]
 pub fn reduce<R: Reduction>(input: &[R::Element], scratch: Cells<u64>, result: Cells<Value<R>>) {
     #[address_space(shared)]
     static BOARD: Board<Value<R>>;
 
-    let chain = Chain::<R::Operator>::join(&scratch, BOARD);
     let tile_len = tile::len_in_runs::<R::Element>();
+    let chain = Chain::<R::Operator>::join(&scratch, BOARD);
     let start = chain.tile * tile_len;
     // In a whole tile the length is a constant, and so no element needs a test.
     let of_warp = match input[start..].get(..tile_len) {
-        Some(whole) => total_of_warp::<R>(whole, start),
-        None => total_of_warp::<R>(&input[start..], start),
+        Some(whole) => map_and_total::<R>(whole, start),
+        None => map_and_total::<R>(&input[start..], start),
     };
     let earlier_warps = chain.post(of_warp);
 
@@ -36,23 +37,30 @@ pub fn reduce<R: Reduction>(input: &[R::Element], scratch: Cells<u64>, result: C
 
 /// `elements` are those of the tile, and `start` is the index of the first.
 #[inline(always)]
-fn total_of_warp<R: Reduction>(elements: &[R::Element], start: usize) -> Value<R> {
-    let (identity, combine) = (R::Operator::identity(), R::Operator::combine);
-    let across_lanes = |value| scan_lanes::<R::Operator>(value).total;
-    let rounds = tile::rounds_of_runs::<R::Element>();
+fn map_and_total<R: Reduction>(elements: &[R::Element], start: usize) -> Value<R> {
+    let (rounds, run_len) = (tile::rounds_of_runs::<R::Element>(), tile::run_len::<R::Element>());
     let mine = tile::load_runs(elements, Zeroable::zeroed());
+    total_of_warp::<R::Operator, R::Element>(|round, i| {
+        let index = tile::place(round, rounds) * run_len + i;
+        match index < elements.len() {
+            true => R::map(start + index, mine[round * run_len + i]),
+            false => R::Operator::identity(),
+        }
+    })
+}
 
-    let mut total = identity;
-    for round in 0..rounds {
-        let first = tile::place(round, rounds) * RUN;
-        let value = |i| match first + i < elements.len() {
-            true => R::map(start + first + i, mine[round][i]),
-            false => identity,
-        };
-        let of_run = (1..RUN).map(value).fold(value(0), combine);
+/// Combines the warp's share of a tile of `T`s. `value` gives this lane's, by round and place in the run.
+#[inline(always)]
+pub fn total_of_warp<O: Operator, T>(value: impl Fn(usize, usize) -> O::Value) -> O::Value {
+    let across_lanes = |value| scan_lanes::<O>(value).total;
+    let mut total = O::identity();
+    unrolled!(tile::rounds_of_runs::<T>(), |round| {
+        let run = (0..tile::run_len::<T>()).map(|i| value(round, i));
         // If the order does not matter, the lanes need to meet only once, at the end.
-        total =
-            combine(total, if R::Operator::IS_COMMUTATIVE { of_run } else { across_lanes(of_run) });
-    }
-    if R::Operator::IS_COMMUTATIVE { across_lanes(total) } else { total }
+        total = match O::IS_COMMUTATIVE {
+            true => run.fold(total, O::combine),
+            false => O::combine(total, across_lanes(run.fold(O::identity(), O::combine))),
+        };
+    });
+    if O::IS_COMMUTATIVE { across_lanes(total) } else { total }
 }

@@ -4,11 +4,13 @@ use cuferry_device::prelude::*;
 
 use crate::Operator;
 use crate::chain::{Board, Chain, scan_lanes};
-use crate::tile::{self, REGISTERS, RUN, THREADS};
+use crate::reduce::total_of_warp;
+use crate::tile::{self, THREADS};
+use crate::unrolled::unrolled;
 
 /// Sets each element of `output` to `initial` combined with the input before it, and with its own input
 /// too unless `is_inclusive` is 0. `cuferry_algorithms::inclusive_scan` and `exclusive_scan` launch it.
-#[kernel(block = THREADS, resident_blocks = 4)]
+#[kernel(block = THREADS, resident_blocks = 3)]
 pub fn scan<O: Operator>(
     input: &[O::Value],
     initial: O::Value,
@@ -19,31 +21,28 @@ pub fn scan<O: Operator>(
     #[address_space(shared)]
     static BOARD: Board<O::Value>;
 
+    let tile_len = tile::len_in_runs::<O::Value>();
+    tile::fetch_early(input, tile_len);
     let chain = Chain::<O>::join(&scratch, BOARD);
-    let start = chain.tile * tile::len_in_runs::<O::Value>();
-    let rounds = tile::rounds_of_runs::<O::Value>();
+    let start = chain.tile * tile_len;
+    let run_len = tile::run_len::<O::Value>();
     let mut mine = tile::load_runs(&input[start..], O::identity());
 
-    // Upwards: the total of each run, of each round, of the warp and of the tile.
-    let mut before_run = [O::identity(); REGISTERS / RUN];
-    let mut of_warp = O::identity();
-    for round in 0..rounds {
-        let [first, others @ ..] = mine[round];
-        let runs = scan_lanes::<O>(others.into_iter().fold(first, O::combine));
-        before_run[round] = O::combine(of_warp, runs.earlier_lanes);
-        of_warp = O::combine(of_warp, runs.total);
-    }
+    // Later tiles are waiting for the total, so that comes first.
+    let of_warp = total_of_warp::<O, O::Value>(|round, i| mine[round * run_len + i]);
     let earlier_warps = chain.post(of_warp);
 
-    // Downwards: what lies before the tile, the warp, the run and the element.
-    let before_warp = O::combine(O::combine(initial, chain.earlier_tiles()), earlier_warps);
-    for round in 0..rounds {
-        let mut before = O::combine(before_warp, before_run[round]);
-        for element in &mut mine[round] {
+    let mut before_round = O::combine(O::combine(initial, chain.earlier_tiles()), earlier_warps);
+    unrolled!(tile::rounds_of_runs::<O::Value>(), |round| {
+        let run = &mut mine[round * run_len..][..run_len];
+        let runs = scan_lanes::<O>(run[1..].iter().copied().fold(run[0], O::combine));
+        let mut before = O::combine(before_round, runs.earlier_lanes);
+        for element in run {
             let including = O::combine(before, *element);
             *element = if is_inclusive != 0 { including } else { before };
             before = including;
         }
-    }
+        before_round = O::combine(before_round, runs.total);
+    });
     tile::store_runs(&output[start..], mine);
 }

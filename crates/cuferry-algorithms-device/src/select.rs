@@ -22,7 +22,11 @@ pub trait Predicate: Pod {
 
 /// The elements in a tile of [`select`].
 pub const fn tile_len<T>() -> usize {
-    THREADS * tile::rounds(words::count::<T>())
+    THREADS * rounds::<T>()
+}
+
+const fn rounds<T>() -> usize {
+    tile::rounds(tile::REGISTERS, words::count::<T>())
 }
 
 /// Packs the elements that `predicate` keeps at the start of `output`, and puts their number in
@@ -38,13 +42,14 @@ pub fn select<P: Predicate>(
     #[address_space(shared)]
     static BOARD: Board<u64>;
 
+    tile::fetch_early(input, tile_len::<P::Element>());
     let chain = Chain::<Sum<u64>>::join(&scratch, &BOARD);
     let rest = &input[chain.tile * tile_len::<P::Element>()..];
-    let rounds = tile::rounds(words::count::<P::Element>());
+    let rounds = self::rounds::<P::Element>();
     let (mine, filled) = (tile::load(rest, rounds), tile::rounds_with_elements(rest.len(), rounds));
     // A bit for each round.
     let mut kept = 0_u32;
-    unrolled!(rounds, |round| {
+    unrolled!(self::rounds::<P::Element>(), |round| {
         if (round as u32) < filled && predicate.keeps(mine[round]) {
             kept |= 1 << round;
         }

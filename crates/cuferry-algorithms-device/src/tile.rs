@@ -1,7 +1,7 @@
 //! Which block gets which tile, and which thread gets which of its elements.
 //!
 //! Each warp takes a contiguous eighth of the tile, in *rounds*. In a round its lanes take neighbouring
-//! elements, or neighbouring *runs* of four, so that their loads merge into few:
+//! elements, or neighbouring *runs* of up to four, so that their loads merge into few:
 //!
 //! ```text
 //! | warp 0                                              | warp 1 ...
@@ -20,28 +20,36 @@ pub const THREADS: usize = 256;
 pub const LANES: usize = warp::SIZE as usize;
 pub const WARPS: usize = THREADS / LANES;
 
-/// The registers that a thread fills with elements. Larger tiles wait for each other less often, but
-/// fewer of them fit a multiprocessor.
+/// The registers that a thread fills with single elements, or with runs. Larger tiles wait for each
+/// other less often, but these are the most that leave the kernels enough for their work.
 pub const REGISTERS: usize = 32;
+const REGISTERS_FOR_RUNS: usize = 44;
 
-pub const RUN: usize = 4;
+/// A thread's elements. An array's length cannot depend on the size of `T`, so this has room for the
+/// smallest, and the compiler drops those that are not used.
+pub type Mine<T> = [T; REGISTERS_FOR_RUNS];
 
-/// An array's length cannot depend on the size of `T`, so this has room for the smallest. The compiler
-/// drops the rounds that are not used.
-pub type ThreadRuns<T> = [[T; RUN]; REGISTERS / RUN];
+/// How many rounds fill `registers`, if each brings a thread `words`.
+pub const fn rounds(registers: usize, words: usize) -> usize {
+    if words < registers { registers / words } else { 1 }
+}
 
-/// How many rounds fill a thread's registers, if each brings it `words`.
-pub const fn rounds(words: usize) -> usize {
-    if words < REGISTERS { REGISTERS / words } else { 1 }
+/// The elements in a run: as many as fill the widest load, which is four words.
+pub const fn run_len<T>() -> usize {
+    match words::count::<T>() {
+        1 => 4,
+        2 => 2,
+        _ => 1,
+    }
 }
 
 pub const fn rounds_of_runs<T>() -> usize {
-    rounds(RUN * words::count::<T>())
+    rounds(REGISTERS_FOR_RUNS, run_len::<T>() * words::count::<T>())
 }
 
 /// The elements in a tile that is read in runs.
 pub const fn len_in_runs<T>() -> usize {
-    THREADS * rounds_of_runs::<T>() * RUN
+    THREADS * rounds_of_runs::<T>() * run_len::<T>()
 }
 
 #[inline(always)]
@@ -77,6 +85,16 @@ pub fn draw_ticket(counter: &AtomicCell<u64>) -> usize {
     TICKET.get() as usize
 }
 
+/// Has the cache fetch the tile of this block's rank, while the block waits for its ticket. Tickets
+/// mostly follow the ranks, so this block or one that has just started will want that tile.
+#[inline(always)]
+pub fn fetch_early<T>(input: &[T], tile_len: usize) {
+    // A thread's share of a whole tile is about one line of the cache.
+    if let Some(first) = input.get(thread::global_rank() * (tile_len / THREADS)) {
+        thread::prefetch(first);
+    }
+}
+
 /// In how many rounds this thread has an element, if the array has `left` from its tile on.
 #[inline(always)]
 pub fn rounds_with_elements(left: usize, rounds: usize) -> u32 {
@@ -85,8 +103,8 @@ pub fn rounds_with_elements(left: usize, rounds: usize) -> u32 {
 
 /// Loads this thread's elements of the tile that `rest` begins with. Past its end there are zeros.
 #[inline(always)]
-pub fn load<T: Pod>(rest: &[T], rounds: usize) -> [T; REGISTERS] {
-    let mut mine = [T::zeroed(); REGISTERS];
+pub fn load<T: Pod>(rest: &[T], rounds: usize) -> Mine<T> {
+    let mut mine = [T::zeroed(); _];
     // In a whole tile the length is a constant, and so no element needs a test.
     if let Some(whole) = rest.get(..THREADS * rounds) {
         for round in 0..rounds {
@@ -102,20 +120,43 @@ pub fn load<T: Pod>(rest: &[T], rounds: usize) -> [T; REGISTERS] {
     mine
 }
 
-/// Like [`load`], in runs, and with `filler` past the end.
+/// Calls a function whose last constant is the length of a run, which Rust cannot work out from `T`.
+macro_rules! with_run_len {
+    ($function:ident $arguments:tt) => {
+        match run_len::<T>() {
+            4 => $function::<T, 4> $arguments,
+            2 => $function::<T, 2> $arguments,
+            _ => $function::<T, 1> $arguments,
+        }
+    };
+}
+
+/// Like [`load`], one run after another, and with `filler` past the end.
 #[inline(always)]
-pub fn load_runs<T: Pod>(rest: &[T], filler: T) -> ThreadRuns<T> {
-    let (mut mine, rounds) = ([[filler; RUN]; _], rounds_of_runs::<T>());
+pub fn load_runs<T: Pod>(rest: &[T], filler: T) -> Mine<T> {
+    with_run_len!(load_runs_of(rest, filler))
+}
+
+/// The reverse of [`load_runs`].
+#[inline(always)]
+pub fn store_runs<T: Pod>(rest: &[AtomicCell<T>], mine: Mine<T>) {
+    with_run_len!(store_runs_of(rest, mine))
+}
+
+#[inline(always)]
+fn load_runs_of<T: Pod, const RUN: usize>(rest: &[T], filler: T) -> Mine<T> {
+    let (mut mine, rounds) = ([filler; _], rounds_of_runs::<T>());
+    let (my_runs, _) = mine.as_chunks_mut::<RUN>();
     if let Some(runs) = rest.get(..len_in_runs::<T>()).and_then(Runs::new) {
         for round in 0..rounds {
-            mine[round] = runs.get(place(round, rounds));
+            my_runs[round] = runs.get(place(round, rounds));
         }
     } else if let Some(from_mine) = rest.get(place(0, rounds) * RUN..) {
         // The last tile, or any tile of a slice that is not aligned for runs.
         for round in 0..rounds {
             for i in 0..RUN {
                 if let Some(&element) = from_mine.get(round * LANES * RUN + i) {
-                    mine[round][i] = element;
+                    my_runs[round][i] = element;
                 }
             }
         }
@@ -123,19 +164,18 @@ pub fn load_runs<T: Pod>(rest: &[T], filler: T) -> ThreadRuns<T> {
     mine
 }
 
-/// The reverse of [`load_runs`].
 #[inline(always)]
-pub fn store_runs<T: Pod>(rest: &[AtomicCell<T>], mine: ThreadRuns<T>) {
-    let rounds = rounds_of_runs::<T>();
+fn store_runs_of<T: Pod, const RUN: usize>(rest: &[AtomicCell<T>], mine: Mine<T>) {
+    let ((my_runs, _), rounds) = (mine.as_chunks::<RUN>(), rounds_of_runs::<T>());
     if let Some(runs) = rest.get(..len_in_runs::<T>()).and_then(Runs::new) {
         for round in 0..rounds {
-            runs.set(place(round, rounds), mine[round]);
+            runs.set(place(round, rounds), my_runs[round]);
         }
     } else if let Some(from_mine) = rest.get(place(0, rounds) * RUN..) {
         for round in 0..rounds {
             for i in 0..RUN {
                 if let Some(cell) = from_mine.get(round * LANES * RUN + i) {
-                    cell.set(mine[round][i]);
+                    cell.set(my_runs[round][i]);
                 }
             }
         }

@@ -161,6 +161,7 @@ pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
     let mut looks = 0_u32;
     loop {
         arch::keep_loop_rolled();
+        arch::pause_briefly();
         if let Some(found) = look() {
             return found;
         }
@@ -168,5 +169,24 @@ pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
         if looks.is_multiple_of(PATIENCE) {
             arch::keep_waiting();
         }
+    }
+}
+
+/// Has the GPU bring `value` into the cache that all its blocks share, and does not wait for it. That
+/// only saves time, for whichever thread reads it soon.
+///
+/// ```
+/// # use cuferry_device::prelude::*;
+/// #[kernel]
+/// pub fn warm(table: &[f32]) {
+///     if let Some(entry) = table.get(thread::global_rank()) {
+///         thread::prefetch(entry);
+///     }
+/// }
+/// ```
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    if size_of::<T>() > 0 {
+        arch::prefetch(value);
     }
 }

@@ -54,7 +54,8 @@ const fn rounds<K, V>() -> usize {
         );
         words
     };
-    tile::rounds(words)
+    // A pass needs two more registers for itself than the other kernels do.
+    tile::rounds(tile::REGISTERS - 2, words)
 }
 
 /// The keys in a tile, if each has a `V`.
@@ -93,7 +94,7 @@ pub fn count_digits<O: Order>(keys: &[O::Key], scratch: Cells<Row>) {
 }
 
 /// One pass of `cuferry_algorithms::sort_by`.
-#[kernel(block = THREADS, resident_blocks = 4)]
+#[kernel(block = THREADS, resident_blocks = 3)]
 pub fn sort_keys<O: Order>(keys: &[O::Key], pass: u32, scratch: Cells<Row>, sorted: Cells<O::Key>) {
     // A slice of `()` takes no memory, and moving its elements takes no instructions.
     let no_values = &[(); usize::MAX][..keys.len()];
@@ -105,7 +106,7 @@ pub fn sort_keys<O: Order>(keys: &[O::Key], pass: u32, scratch: Cells<Row>, sort
 }
 
 /// One pass of `cuferry_algorithms::sort_pairs_by`.
-#[kernel(block = THREADS, resident_blocks = 4)]
+#[kernel(block = THREADS, resident_blocks = 3)]
 pub fn sort_pairs<O: Order, V: Pod>(
     keys: &[O::Key],
     values: &[V],

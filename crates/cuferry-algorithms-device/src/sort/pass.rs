@@ -44,30 +44,31 @@ pub fn run<O: Order, V: Pod>(
     let (rounds, start) = (rounds::<O::Key, V>(), tile * tile_len::<O::Key, V>());
     let len = (keys.len() - start).min(tile_len::<O::Key, V>());
     let (keys, values) = (tile::load(&keys[start..], rounds), tile::load(&values[start..], rounds));
-    // The last tile is padded with keys that sort after all its real ones.
     let filled = tile::rounds_with_elements(len, rounds);
-    let digit_in = |round: usize, pass| {
-        let digit = digit_of::<O>(keys[round], pass);
-        if (round as u32) < filled { digit } else { DIGITS - 1 }
-    };
     let key_word = |i: usize, slot: usize| &STAGE[i * rounds * THREADS + slot];
     let value_word = |i: usize, slot: usize| key_word(words::count::<O::Key>() + i, slot);
 
     // Count first, so that later tiles need not wait for the sorting.
     let cursors = &CURSORS[this_warp()];
-    unrolled!(rounds, |round| {
-        cursors[digit_in(round, pass)].in_block().fetch_add(1);
+    let mut digits = [0_u32; REGISTERS / 4];
+    unrolled!(self::rounds::<O::Key, V>(), |round| {
+        // The last tile is padded with keys that sort after all its real ones.
+        let digit = digit_of::<O>(keys[round], pass);
+        let digit = if (round as u32) < filled { digit } else { DIGITS - 1 };
+        cursors[digit].in_block().fetch_add(1);
+        digits[round / 4] |= (digit as u32) << (round % 4 * 8);
     });
     thread::sync_threads();
     let (count, first_slot) = turn_counts_into_slots(&look_back);
     thread::sync_threads();
 
-    // Working out each digit again is cheaper than keeping it in a register. The compiler would keep
-    // it if it could tell that this is the same pass.
-    let pass = warp::shuffle(pass, 0);
-    unrolled!(rounds, |round| {
+    // Four digits share a register. This shuffle changes nothing, but without it the compiler would undo
+    // the packing, and run out of registers.
+    let digits = digits.map(|four| warp::shuffle(four, warp::lane_id()));
+    unrolled!(self::rounds::<O::Key, V>(), |round| {
+        let digit = usize::from((digits[round / 4] >> (round % 4 * 8)) as u8);
         // The slot is in the tile already. Saying so spares the bounds checks.
-        let slot = take_slot(cursors, digit_in(round, pass)).min(rounds * THREADS - 1);
+        let slot = take_slot(cursors, digit).min(rounds * THREADS - 1);
         words::split(keys[round], |i, word| key_word(i, slot).set(word));
         words::split(values[round], |i, word| value_word(i, slot).set(word));
     });
