@@ -25,7 +25,7 @@
 //! # How they work
 //!
 //! Memory is the bottleneck, so each kernel reads its input only once. A block takes one *tile* of it,
-//! 30 to 44 KiB, into its threads' registers. What it then needs from the tiles before it, such as
+//! 30 to 40 KiB, into its threads' registers. What it then needs from the tiles before it, such as
 //! their sum, it gets from their blocks while they run. Read `tile.rs`, `chain.rs` and `reduce.rs`
 //! first, and `sort/` last.
 

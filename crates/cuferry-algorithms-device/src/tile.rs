@@ -23,7 +23,7 @@ pub const WARPS: usize = THREADS / LANES;
 /// The registers that a thread fills with single elements, or with runs. Larger tiles wait for each
 /// other less often, but these are the most that leave the kernels enough for their work.
 pub const REGISTERS: usize = 32;
-const REGISTERS_FOR_RUNS: usize = 44;
+const REGISTERS_FOR_RUNS: usize = 40;
 
 /// A thread's elements. An array's length cannot depend on the size of `T`, so this has room for the
 /// smallest, and the compiler drops those that are not used.

@@ -11,6 +11,7 @@ macro_rules! unrolled {
             0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
     };
     (@ $count:expr, $i:ident, $body:block, $($value:literal)*) => {{$(
+        #[allow(unused_assignments, reason = "what the last round leaves for the next")]
         if const { $count > $value } {
             let $i: usize = $value;
             $body

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use cargo_metadata::{Dependency, DependencyKind, MetadataCommand, Package};
 
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::{Builder, Compiled, inputs, own_package};
 
 /// Cargo's name for the feature that turns on the default ones.
@@ -95,6 +95,12 @@ pub fn package_in(dir: &Path) -> Result<Option<Package>> {
     let packages = metadata.context(|| format!("cannot read {}", manifest.display()))?.packages;
     let manifest = manifest.canonicalize().ok();
     Ok(packages.into_iter().find(|package| package.manifest_path.canonicalize().ok() == manifest))
+}
+
+pub fn library_name(dir: &Path) -> Result<String> {
+    let targets = package_in(dir)?.map(|package| package.targets).unwrap_or_default();
+    let library = targets.into_iter().find(own_package::is_library);
+    Ok(library.ok_or_else(|| Error::new(format!("{} has no library", dir.display())))?.name)
 }
 
 /// The comments in which `cuferry` finds each crate's features, and those that only the host may have.

@@ -21,6 +21,7 @@
 //! | `CUFERRY_UNTESTED_RUST=1` | accepts a Rust that has not been tested |
 //! | `CUFERRY_RUST_SRC` | the `library` folder of that Rust's source, where rustup does not supply it |
 //! | `CUFERRY_LLVM` | LLVM's shared library or its folder, where that Rust has none |
+//! | `DOCS_RS` | leaves the PTX empty, for a build that only checks or documents the host's code |
 
 mod bitcode;
 mod error;
@@ -143,8 +144,11 @@ impl Builder {
             env::var_os("OUT_DIR")
                 .ok_or_else(|| Error::new("`build` belongs in a build script"))?,
         );
-        for setting in toolchain::SETTINGS.into_iter().chain(["CUFERRY_ARCH"]) {
+        for setting in toolchain::SETTINGS.into_iter().chain(["CUFERRY_ARCH", "DOCS_RS"]) {
             println!("cargo::rerun-if-env-changed={setting}");
+        }
+        if env::var_os("DOCS_RS").is_some() {
+            return write_module(&out_dir, &features::library_name(&self.crate_dir)?, "");
         }
         let arch = env::var("CUFERRY_ARCH").unwrap_or_else(|_| self.arch.clone());
 
@@ -161,10 +165,7 @@ impl Builder {
         for variable in &compiled.variables {
             println!("cargo::rerun-if-env-changed={variable}");
         }
-        let file = out_dir.join(format!("{}.ptx", compiled.name));
-        // `include_module!` goes through this, so it cannot find the file of a crate since renamed.
-        println!("cargo::rustc-env=CUFERRY_MODULE_{}={}", compiled.name, file.display());
-        fs::write(&file, compiled.ptx).context(|| format!("cannot write {}", file.display()))
+        write_module(&out_dir, &compiled.name, &compiled.ptx)
     }
 
     /// Compiles the crate outside a build script, keeping intermediate files in `work_dir`.
@@ -196,6 +197,13 @@ impl Builder {
             variables: bitcode.variables,
         })
     }
+}
+
+fn write_module(out_dir: &Path, name: &str, ptx: &str) -> Result<()> {
+    let file = out_dir.join(format!("{name}.ptx"));
+    // `include_module!` goes through this, so it cannot find the file of a crate since renamed.
+    println!("cargo::rustc-env=CUFERRY_MODULE_{name}={}", file.display());
+    fs::write(&file, ptx).context(|| format!("cannot write {}", file.display()))
 }
 
 /// `target/cuferry`, so that `core` is compiled once for every profile and target, `clippy` and `doc`.

@@ -5,7 +5,7 @@
 use std::env;
 use std::path::Path;
 
-use cargo_metadata::{DependencyKind, Package};
+use cargo_metadata::{DependencyKind, Package, Target};
 
 use crate::error::{Error, Result};
 
@@ -21,14 +21,14 @@ pub fn is_own(crate_dir: &Path) -> bool {
     own.is_some() && own == crate_dir.canonicalize().ok()
 }
 
+pub fn is_library(target: &Target) -> bool {
+    target.is_lib() || target.is_rlib() || target.is_cdylib()
+}
+
 /// Names the two usual mistakes, for which cargo's or rustc's own errors are no help.
 pub fn check(package: &Package) -> Result<()> {
     let name = &package.name;
-    if !package
-        .targets
-        .iter()
-        .any(|target| target.is_lib() || target.is_rlib() || target.is_cdylib())
-    {
+    if !package.targets.iter().any(is_library) {
         return Err(Error::new(format!(
             "`{name}` has no library to compile for the GPU\n  \
              help: put the kernels in src/lib.rs, and use them from src/main.rs as `{}::KERNEL`",

@@ -140,6 +140,7 @@ fn declare_trait(
         /// # Safety
         /// Only `instances!` may implement it.
         #[diagnostic::on_unimplemented(message = #message, label = "not listed", note = #cure, note = #bound)]
+        #[allow(clippy::missing_safety_doc, reason = "clippy does not see the one above")]
         #visibility unsafe trait #trait_name<#(#parameters),*> {
             #[doc(hidden)]
             fn definition() -> #device::KernelDef<(), ()> where Self: ::core::marker::Sized;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use cuferry::Shape;
 use cuferry_algorithms as algorithms;
+use cuferry_algorithms_device::__private::{select_tile_len, sort_tile_len, tile_len};
 use cuferry_algorithms_device::Operator;
 use generic_kernels::algorithms::*;
 
@@ -19,7 +20,8 @@ fn functions(len: usize) -> Vec<Affine> {
 #[test]
 fn an_operator_need_not_be_commutative() -> Result {
     let (device, module, stream) = with_generic_kernels();
-    for (len, offset) in cases(&device, 2048).into_iter().chain([(67 * 2048, 0)]) {
+    let tile = tile_len::<Affine>();
+    for (len, offset) in cases(&device, tile).into_iter().chain([(67 * tile, 0)]) {
         let (values, initial) = (functions(len), Affine { scale: 3, shift: 5, steps: 7 });
         let (input, mut output) =
             (Framed::new(&stream, &values, offset), Framed::new(&stream, &values, 0));
@@ -42,7 +44,7 @@ fn an_operator_need_not_be_commutative() -> Result {
 #[test]
 fn a_reduction_maps_each_element_with_its_index() -> Result {
     let (device, module, stream) = with_generic_kernels();
-    for (len, offset) in cases(&device, 8192) {
+    for (len, offset) in cases(&device, tile_len::<u8>()) {
         let bytes = random::<u8>(len, 1);
         let expected: u64 = (0..).zip(&bytes).map(|(i, &byte)| i * (u64::from(byte) + 1)).sum();
         let input = Framed::new(&stream, &bytes, offset);
@@ -54,7 +56,7 @@ fn a_reduction_maps_each_element_with_its_index() -> Result {
 #[test]
 fn a_predicate_has_a_value_and_sees_only_real_elements() -> Result {
     let (device, module, stream) = with_generic_kernels();
-    for (len, offset) in cases(&device, 2560) {
+    for (len, offset) in cases(&device, select_tile_len::<Affine>()) {
         let values = functions(len);
         let (input, mut output) = (Framed::new(&stream, &values, offset), stream.zeros(len)?);
         let count = algorithms::select_if(
@@ -73,7 +75,8 @@ fn a_predicate_has_a_value_and_sees_only_real_elements() -> Result {
 #[test]
 fn structs_are_sorted_by_their_rank_and_equals_keep_their_order() -> Result {
     let (device, module, stream) = with_generic_kernels();
-    for (len, offset) in cases(&device, 2560).into_iter().chain(cases(&device, 2048)) {
+    let tiles = [sort_tile_len::<Affine, ()>(), sort_tile_len::<Affine, [u8; 3]>()];
+    for (len, offset) in tiles.into_iter().flat_map(|tile| cases(&device, tile)) {
         let mut keys = functions(len);
         keys.iter_mut().for_each(|key| key.shift &= 0xF0F0_FFFF);
         let tags = random::<[u8; 3]>(len, 2);

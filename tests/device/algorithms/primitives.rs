@@ -5,6 +5,7 @@ use std::ops::{Bound, RangeBounds};
 
 use cuferry::{Device, Pod, Stream};
 use cuferry_algorithms::{self as algorithms, Keep, Primitive};
+use cuferry_algorithms_device::__private::{select_tile_len, sort_tile_len, tile_len};
 use cuferry_device::number;
 use proptest::prelude::*;
 
@@ -15,11 +16,6 @@ fn open() -> (Device, Stream) {
     let device = test_support::device();
     let stream = device.stream().unwrap();
     (device, stream)
-}
-
-/// The elements in a tile, if each takes `bytes` in registers.
-fn tile(bytes: usize) -> usize {
-    256 * (128 / bytes.next_multiple_of(4))
 }
 
 /// Any integers. Floats are small whole numbers, whose sums are exact in any order.
@@ -114,9 +110,11 @@ macro_rules! for_each_type {
             #[test]
             fn reductions_scans_and_selections_are_right() -> Result {
                 let (device, stream) = open();
-                for (len, offset) in cases(&device, tile(size_of::<$type>())) {
+                for (len, offset) in cases(&device, tile_len::<$type>()) {
                     check_sums::<$type>(&stream, len, offset, 1)?;
                     check_extremes::<$type>(&stream, len, offset, 2)?;
+                }
+                for (len, offset) in cases(&device, select_tile_len::<$type>()) {
                     check_select::<$type>(&stream, len, offset, len as u64)?;
                 }
                 Ok(())
@@ -125,14 +123,15 @@ macro_rules! for_each_type {
             /// Random bits make floats of every kind, NaNs of both signs among them.
             #[test]
             fn sorts_are_right_and_stable() -> Result {
-                let ((device, stream), bytes) = (open(), size_of::<$type>().max(4));
-                for (len, offset) in cases(&device, tile(bytes)) {
+                let (device, stream) = open();
+                for (len, offset) in cases(&device, sort_tile_len::<$type, ()>()) {
                     check_sort::<$type>(&stream, random(len, 3), offset, $type::$compare)?;
                 }
-                for (len, offset) in cases(&device, tile(bytes + 4)) {
+                for (len, offset) in cases(&device, sort_tile_len::<$type, i32>()) {
                     check_pairs::<$type, i32>(&stream, len, offset, $type::$compare)?;
                 }
-                check_pairs::<$type, [u16; 4]>(&stream, 2 * tile(bytes + 8) + 5, 1, $type::$compare)
+                let len = 2 * sort_tile_len::<$type, u64>() + 5;
+                check_pairs::<$type, [u16; 4]>(&stream, len, 1, $type::$compare)
             }
         }
     )*};
@@ -163,7 +162,7 @@ fn any_length_offset_and_values_are_right() {
 
 #[test]
 fn totals_pass_from_one_group_of_tiles_to_the_next() -> Result {
-    check_sums::<u64>(&open().1, 66 * tile(8) + 5, 0, 1)
+    check_sums::<u64>(&open().1, 66 * tile_len::<u64>() + 5, 0, 1)
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod common;
 mod features;
 mod fusing;
+mod generics;
 mod half;
 mod host;
 mod loops;
