@@ -2,7 +2,7 @@
 
 Usage: check_guide.py PROJECT [--update]
 
-PROJECT comes from scripts/new-project, and its sources are overwritten. The first line of each Rust
+PROJECT comes from `new-project`, and its sources are overwritten. The first line of each Rust
 block says where it goes. A `console` block is a run of the latest host code, and host code without
 one must succeed. With --update, the guide's `console` blocks are rewritten from the runs.
 """

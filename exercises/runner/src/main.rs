@@ -70,7 +70,7 @@ fn check_from_first_unsolved() -> Result<ExitCode> {
         }
     }
     println!(
-        "\n{}\nAll solved. `scripts/new-project ../my-project` starts a project of your own.",
+        "\n{}\nAll solved. `cargo run -p new-project -- ../my-project` starts a project of your own.",
         progress()
     );
     Ok(ExitCode::SUCCESS)
