@@ -38,20 +38,24 @@ fn to_json(module: &Declarations) -> Value {
     })
 }
 
+const OWN_PREFIX: &str = "__cuferry_";
+
 fn to_text(module: &Declarations) -> String {
+    let is_users = |name: &str| !name.starts_with(OWN_PREFIX);
     let mut lines = vec![
         format!("PTX {} for {}", module.version, module.target),
         format!("constant bank: {} of {CONSTANT_BANK_BYTES} bytes used", module.constant_bytes()),
         bold("\nspace         size  align  symbol"),
     ];
-    let mut symbols = Vec::from_iter(&module.symbols);
+    let mut symbols = Vec::from_iter(module.symbols.iter().filter(|symbol| is_users(&symbol.name)));
     symbols.sort_by_key(|symbol| symbol.space.to_string());
     lines.extend(symbols.iter().map(|symbol| {
         format!("{:8} {:9} {:6}  {}", symbol.space, symbol.size, symbol.align, symbol.name)
     }));
 
     lines.push(bold("\nkernel(size/align of each parameter)"));
-    lines.extend(module.kernels.iter().map(|kernel| {
+    let kernels = Vec::from_iter(module.kernels.iter().filter(|kernel| is_users(&kernel.name)));
+    lines.extend(kernels.iter().map(|kernel| {
         let params: Vec<_> =
             kernel.params.iter().map(|param| format!("{}/{}", param.size, param.align)).collect();
         let block = kernel
@@ -60,6 +64,13 @@ fn to_text(module: &Declarations) -> String {
             .unwrap_or_default();
         format!("{}({}){block}", kernel.name, params.join(", "))
     }));
+
+    let folded = module.symbols.len() + module.kernels.len() - symbols.len() - kernels.len();
+    if folded > 0 {
+        lines.push(format!(
+            "\nnot shown: {folded} items of the library's own ({OWN_PREFIX}*); --json lists them"
+        ));
+    }
 
     let undefined = if module.undefined_functions.is_empty() {
         "none".into()

@@ -11,6 +11,7 @@ mod inspect;
 mod lessons;
 mod memory;
 mod modify;
+mod system;
 mod target;
 mod tour;
 

@@ -3,10 +3,11 @@
 //! The image decoders allocate as they go and cannot fail, so the only place to notice is the allocator.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::ffi::c_int;
 use std::io::{Cursor, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::{fmt, ptr, thread};
+use std::{fmt, thread};
+
+use crate::system;
 
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator { exits: AtomicBool::new(false) };
@@ -15,8 +16,7 @@ static ALLOCATOR: Allocator = Allocator { exits: AtomicBool::new(false) };
 /// cannot do with less memory.
 pub fn exit_when_exhausted() {
     ALLOCATOR.exits.store(true, Relaxed);
-    // SAFETY: the handler has the right signature, and makes only system calls.
-    unsafe { libc::signal(libc::SIGABRT, on_abort as extern "C" fn(c_int) as usize) };
+    system::on_abort_for_memory(|| exit(format_args!("less than 1 MiB is left")));
 }
 
 struct Allocator {
@@ -32,17 +32,6 @@ impl Allocator {
     }
 }
 
-/// `std` and the C library abort if a new thread cannot have its first few pages, which they do not
-/// get from our allocator. Any other abort goes ahead when this returns.
-extern "C" fn on_abort(_signal: c_int) {
-    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-    // SAFETY: the system picks the address, so the mapping replaces nothing.
-    let spare = unsafe { libc::mmap(ptr::null_mut(), 1 << 20, libc::PROT_WRITE, flags, -1, 0) };
-    if spare == libc::MAP_FAILED {
-        exit(format_args!("less than 1 MiB is left"));
-    }
-}
-
 /// Neither allocates nor locks.
 fn exit(cause: fmt::Arguments) -> ! {
     // Several threads can run out at once. The first speaks, and the others wait for the end.
@@ -55,11 +44,7 @@ fn exit(cause: fmt::Arguments) -> ! {
         text,
         "error: out of memory: {cause}\n  help: raise `ulimit -v`, or close other programs"
     );
-    // SAFETY: the cursor has written that many bytes, and `_exit` has no conditions.
-    unsafe {
-        libc::write(libc::STDERR_FILENO, text.get_ref().as_ptr().cast(), text.position() as usize);
-        libc::_exit(1)
-    }
+    system::exit_saying(&text.get_ref()[..text.position() as usize])
 }
 
 // SAFETY: each method returns what the system's does for the same arguments, and none unwinds.

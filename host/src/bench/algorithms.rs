@@ -10,7 +10,7 @@ use super::twins::Rig;
 
 pub fn measure(rig: &mut Rig) -> Result<()> {
     for (suffix, power) in [("_64k", 16), ("_4m", 22), ("", 28)] {
-        let values = random(rig.size(1 << power, 1 << (power / 2)), 13);
+        let values = random(rig.size((1 << power).min(rig.large_bytes / 4), 1 << (power / 2)), 13);
         let input = rig.stream.upload(&values)?;
         reduce(rig, &format!("reduce{suffix}"), &values, &input)?;
         scan(rig, &format!("scan{suffix}"), &values, &input)?;

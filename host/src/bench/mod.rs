@@ -9,18 +9,20 @@ mod parts;
 mod processes;
 mod programs;
 mod report;
+mod scale;
 mod timing;
 mod transfers;
 mod twins;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use cuferry::{Device, ModuleSource};
 use figures::Figures;
 use parts::{Group, Part};
 use report::Report;
+use scale::Scale;
 
 use crate::target::Target;
 
@@ -46,14 +48,16 @@ pub struct Flags {
 pub fn run(target: &Target, flags: &Flags) -> Result<()> {
     let (device, is_child) = (Device::open(target.device)?, !flags.parts.is_empty());
     let parts = flags.only.map_or(Part::value_variants(), Group::parts);
+    let scale = Scale::of(&device)?;
     let (mut ours, mut theirs) = match &flags.baseline {
-        _ if is_child => (measure(target, &device, &flags.parts)?, Figures::default()),
-        None => (measure(target, &device, parts)?, Figures::default()),
-        Some(program) => compare(target, &device, parts, program)?,
+        _ if is_child => (measure(target, &device, scale, &flags.parts)?, Figures::default()),
+        None => (measure(target, &device, scale, parts)?, Figures::default()),
+        Some(program) => compare(target, &device, scale, parts, program)?,
     };
     ours.add_means(&mut theirs);
 
-    let (report, as_json) = (Report::new(device.info(), &ours, &theirs), flags.json || is_child);
+    let (report, as_json) =
+        (Report::new(device.info(), scale, &ours, &theirs), flags.json || is_child);
     say!("{}", if as_json { format!("{:#}", report.to_json()) } else { report.to_table() });
     Ok(())
 }
@@ -62,6 +66,7 @@ pub fn run(target: &Target, flags: &Flags) -> Result<()> {
 fn compare(
     target: &Target,
     device: &Device,
+    scale: Scale,
     parts: &[Part],
     program: &Path,
 ) -> Result<(Figures, Figures)> {
@@ -69,25 +74,27 @@ fn compare(
     let baseline = |parts| processes::baseline(program, gpu.ordinal, parts);
     let (small, large): (Vec<_>, Vec<_>) = parts.iter().partition(|&&part| Group::Small.has(part));
 
+    ensure!(
+        scale.is_full() || large.iter().all(|part| matches!(part, Part::Kernels | Part::Math)),
+        "the baseline's large rows need {} GiB free on the GPU, and a host with {} GiB\n  \
+         help: leave out --baseline, or add --only with small, kernels or math",
+        scale::ARRAYS.0,
+        scale::ARRAYS.1
+    );
+
     let (mut ours, mut theirs) = (Figures::default(), Figures::default());
     if !small.is_empty() {
         (ours, theirs) = processes::alternate(processes::ours(&small)?, baseline(&small)?)?;
     }
     if !large.is_empty() {
         theirs.append(processes::measure(&mut baseline(&large)?)?);
-        ours.append(measure(target, device, &large)?);
+        ours.append(measure(target, device, scale, &large)?);
     }
     Ok((ours, theirs))
 }
 
 /// Measures in this process. A module takes a while to load, so only those in use are loaded.
-fn measure(target: &Target, device: &Device, parts: &[Part]) -> Result<Figures> {
-    let is_gpu = device.is_gpu();
-    let scale = if is_gpu {
-        Scale { small_bytes: 1 << 20, large_bytes: 1 << 30, side: 3072, repeats: 15 }
-    } else {
-        Scale { small_bytes: 1 << 10, large_bytes: 1 << 20, side: 96, repeats: 1 }
-    };
+fn measure(target: &Target, device: &Device, scale: Scale, parts: &[Part]) -> Result<Figures> {
     let (mut figures, wants) = (Figures::default(), |part| parts.contains(&part));
 
     if parts.iter().any(|&part| Group::Library.has(part)) {
@@ -110,7 +117,8 @@ fn measure(target: &Target, device: &Device, parts: &[Part]) -> Result<Figures> 
         let rig = &mut twins::Rig {
             module: &device.load(&KERNELS)?,
             stream: &device.stream()?,
-            is_gpu,
+            is_gpu: device.is_gpu(),
+            large_bytes: scale.large_bytes,
             repeats: scale.repeats,
             figures: &mut figures,
         };
@@ -131,15 +139,4 @@ fn measure(target: &Target, device: &Device, parts: &[Part]) -> Result<Figures> 
         }
     }
     Ok(figures)
-}
-
-/// How much work the rows do. The CPU device gets a token amount.
-#[derive(Clone, Copy)]
-struct Scale {
-    /// The largest transfer that counts as a small call.
-    small_bytes: usize,
-    large_bytes: usize,
-    /// The width and height of the blurred image.
-    side: usize,
-    repeats: usize,
 }

@@ -46,7 +46,7 @@ pub fn alternate(mut ours: Command, mut theirs: Command) -> Result<(Figures, Fig
     Ok((Figures::medians(&ours)?, Figures::medians(&theirs)?))
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::fs;
 

@@ -77,7 +77,7 @@ fn replay(rig: &mut Rig) -> Result<()> {
 }
 
 fn pipeline_add(rig: &mut Rig) -> Result<()> {
-    let (kernel, len) = (rig.module.kernel(add_streamed)?, rig.size(1 << 28, 1 << 16));
+    let (kernel, len) = (rig.module.kernel(add_streamed)?, rig.size(rig.large_bytes / 4, 1 << 16));
     // No sum is negative, so a lost chunk shows. Filling `c` also maps its pages.
     let (a, b, mut c) = (random_floats(len, 11), random_floats(len, 12), vec![-1.0_f32; len]);
     let time = on_host(rig.repeats, || kernel.pipeline(rig.stream, (&a[..], &b[..], &mut c[..])))?;

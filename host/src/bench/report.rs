@@ -3,6 +3,7 @@
 use cuferry::DeviceInfo;
 use serde_json::{Value, json};
 
+use super::Scale;
 use super::figures::{Figure, Figures, MEAN_FUSED, MEAN_PLAIN};
 use super::twins::{self, PLAIN};
 use crate::output::{bad, bold, good};
@@ -63,6 +64,8 @@ impl Row<'_> {
 
 pub struct Report<'a> {
     device: &'a DeviceInfo,
+    /// Why the figures cannot be held against their targets.
+    note: Option<&'static str>,
     rows: Vec<Row<'a>>,
     theirs: &'a Figures,
 }
@@ -73,9 +76,20 @@ const LAST_ROWS: &[&str] =
 
 const NO_GPU_FIGURES: &str =
     "These are no GPU figures: the CPU device ran small sizes, whatever a row's name says.";
+const SHRUNK: &str =
+    "Memory is short: the largest rows ran smaller sizes, whatever their names say.";
 
 impl<'a> Report<'a> {
-    pub fn new(device: &'a DeviceInfo, ours: &'a Figures, theirs: &'a Figures) -> Self {
+    pub fn new(
+        device: &'a DeviceInfo,
+        scale: Scale,
+        ours: &'a Figures,
+        theirs: &'a Figures,
+    ) -> Self {
+        let note = match device.gpu {
+            None => Some(NO_GPU_FIGURES),
+            Some(_) => (!scale.is_full()).then_some(SHRUNK),
+        };
         let row = |figure: &'a Figure| {
             let (limit, target) = limit_and_target(&figure.name);
             let (baseline, limit) =
@@ -85,17 +99,18 @@ impl<'a> Report<'a> {
                 Target::OfLimit(ratio) => limit.map(|limit| (ratio, limit, "limit")),
                 Target::None => None,
             };
-            let verdict = judged.filter(|_| device.gpu.is_some()).map(|(ratio, other, of)| {
-                match figure.unit.ends_with("/s") {
-                    true => (format!(">= {ratio:.2} x {of}"), figure.value >= ratio * other),
-                    false => (format!("<= {ratio:.2} x {of}"), figure.value <= ratio * other),
-                }
+            let verdict = judged.filter(|_| note.is_none()).map(|(ratio, other, of)| match figure
+                .unit
+                .ends_with("/s")
+            {
+                true => (format!(">= {ratio:.2} x {of}"), figure.value >= ratio * other),
+                false => (format!("<= {ratio:.2} x {of}"), figure.value <= ratio * other),
             });
             Row { ours: figure, baseline, limit, verdict }
         };
         let mut rows: Vec<_> = ours.iter().map(row).collect();
         rows.sort_by_key(|row| LAST_ROWS.iter().position(|start| row.ours.name.starts_with(start)));
-        Self { device, rows, theirs }
+        Self { device, note, rows, theirs }
     }
 
     pub fn to_json(&self) -> Value {
@@ -116,7 +131,7 @@ impl<'a> Report<'a> {
         );
         json!({
             "device": self.device.to_string(),
-            "note": self.device.gpu.is_none().then_some(NO_GPU_FIGURES),
+            "note": self.note,
             "rows": Value::from_iter(rows),
             "baseline_rows": Value::from_iter(theirs),
         })
@@ -127,7 +142,7 @@ impl<'a> Report<'a> {
             value.map_or(format!("{:width$}", ""), |value| format!("{value:width$.2}"))
         };
         let mut lines = vec![format!("device: {}", self.device)];
-        lines.extend(self.device.gpu.is_none().then(|| NO_GPU_FIGURES.into()));
+        lines.extend(self.note.map(String::from));
         lines.push(bold(format!(
             "\n{:26}{:>10} {:8}{:>10}{:>7}{:>10}{:>7}  target",
             "row", "ours", "", "C++", "ratio", "limit", "ratio"

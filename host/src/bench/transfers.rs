@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use cuferry::Error;
 
 use super::Scale;
 use super::figures::Figures;
@@ -45,8 +46,15 @@ pub fn pinned(
     scale: Scale,
     figures: &mut Figures,
 ) -> Result<()> {
-    let values = &random::<i32>(scale.large_bytes / 4, 7)[..];
-    let (mut source, mut target) = (device.pinned(values.len())?, device.pinned(values.len())?);
+    // The system may let us pin far less than it has.
+    let mut bytes = scale.large_bytes;
+    let (mut source, mut target) = loop {
+        match device.pinned(bytes / 4).and_then(|first| Ok((first, device.pinned(bytes / 4)?))) {
+            Err(Error::OutOfMemory { .. }) if bytes > scale.small_bytes => bytes /= 2,
+            pair => break pair?,
+        }
+    };
+    let values = &random::<i32>(bytes / 4, 7)[..];
     source.write()?.copy_from_slice(values);
     let (mut first, mut second, other_stream) =
         (stream.zeros(values.len())?, stream.zeros(values.len())?, device.stream()?);
@@ -54,17 +62,17 @@ pub fn pinned(
     let time = on_host(scale.repeats, || {
         stream.copy(&source, &mut first).and_then(|()| stream.synchronize())
     })?;
-    figures.rate("pinned_upload", scale.large_bytes, time);
+    figures.rate("pinned_upload", bytes, time);
     let time = on_host(scale.repeats, || {
         stream.copy(&first, &mut target).and_then(|()| stream.synchronize())
     })?;
-    figures.rate("pinned_download", scale.large_bytes, time);
+    figures.rate("pinned_download", bytes, time);
     let time = on_host(scale.repeats, || {
         stream.copy(&source, &mut second)?;
         other_stream.copy(&first, &mut target)?;
         stream.synchronize().and(other_stream.synchronize())
     })?;
-    figures.rate("pinned_both_ways", scale.large_bytes, time);
+    figures.rate("pinned_both_ways", bytes, time);
     ensure!(
         target.read()? == values && stream.download(&second)? == values,
         "the pinned copies gave wrong values"

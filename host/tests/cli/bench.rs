@@ -1,11 +1,9 @@
 //! `host bench`: which rows it measures, and in which process. Speed is not tested.
 
-use std::os::unix::fs::symlink;
-
 use serde_json::Value;
 use test_support::{Driver, assert_says};
 
-use crate::{fails, host, succeeds};
+use crate::{fails, host, host_on, succeeds};
 
 const CALLS: &str = "round_trip_100 symbol_round_trip launch steps_10000";
 
@@ -78,15 +76,26 @@ fn a_baseline_needs_a_gpu() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
+fn a_baseline_is_refused_where_the_rows_would_have_to_shrink() {
+    let driver = Driver::fake();
+    let mut command = host_on(&driver, &["--device", "cuda", "bench", "--baseline", "missing"]);
+    assert_says(fails(&mut command, 1), &["6 GiB", "leave out --baseline"]);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /bin/false and a driver to fake")]
 fn a_baseline_that_is_missing_or_fails_or_a_child_with_wrong_values_is_an_error() {
     let (driver, dir) = (Driver::fake(), tempfile::tempdir().unwrap());
     let baseline = dir.path().join("baseline");
     let failure = |group: &str| {
-        let mut command = host(["--device", "cuda", "bench", "--only", group, "--baseline"]);
-        fails(command.arg(&baseline).env("LD_LIBRARY_PATH", driver.dir()), 1)
+        let mut command =
+            host_on(&driver, &["--device", "cuda", "bench", "--only", group, "--baseline"]);
+        fails(command.arg(&baseline), 1)
     };
     assert_says(failure("small"), &["cannot run the baseline"]);
-    symlink("/bin/false", &baseline).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("/bin/false", &baseline).unwrap();
     assert_says(failure("math"), &["cannot measure with", "it ended with"]);
     // The fake driver's kernels do nothing. The child says so, and then its parent gives up.
     assert_says(

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use test_support::{Driver, assert_says};
 
-use crate::{fails, host, succeeds};
+use crate::{fails, host, host_on, succeeds};
 
 const NO_ARGUMENTS: [&str; 0] = [];
 const NVCC: &str = include_str!("../../../crates/cuferry-ptx/tests/samples/nvcc.ptx");
@@ -22,22 +22,20 @@ fn the_tour_names_the_device_and_fits_one_screen() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
 fn the_tour_fails_when_kernels_give_wrong_values() {
     let driver = Driver::fake();
-    let mut command = host(["--device", "cuda"]);
-    assert_says(
-        fails(command.env("LD_LIBRARY_PATH", driver.dir()), 1),
-        &["3 of 5 steps gave wrong values"],
-    );
+    let mut command = host_on(&driver, &["--device", "cuda"]);
+    assert_says(fails(&mut command, 1), &["3 of 5 steps gave wrong values"]);
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
 fn only_auto_falls_back_and_it_says_so() {
     let driver = Driver::fake();
     let without_gpu = |choice: &str, failure: &str| {
-        let mut command = host(NO_ARGUMENTS);
+        let mut command = host_on(&driver, &[]);
         command
-            .env("LD_LIBRARY_PATH", driver.dir())
             .env("FAKE_CUDA_FAIL", failure)
             .env("CUFERRY_DEVICE", choice)
             .env_remove("CUFERRY_PTX");
@@ -68,6 +66,7 @@ fn a_closed_pipe_is_no_failure_but_a_full_disk_is() {
         drop(reader);
         succeeds(host(arguments).stdout(writer));
     }
+    #[cfg(target_os = "linux")]
     assert_says(
         fails(host(["ptx"]).stdout(fs::File::create("/dev/full").unwrap()), 1),
         &["standard output"],
@@ -128,6 +127,17 @@ fn inspect_describes_any_ptx_as_text_and_as_json() {
 }
 
 #[test]
+fn inspect_folds_the_librarys_own_items_in_text_but_not_in_json() {
+    let (text, json) =
+        (succeeds(&mut host(["inspect"])), succeeds(&mut host(["inspect", "--json"])));
+    let module: Value = serde_json::from_str(&json).unwrap();
+    let items = ["symbols", "kernels"].iter().flat_map(|kind| module[kind].as_array().unwrap());
+    let own = items.filter(|item| item["name"].as_str().unwrap().starts_with("__cuferry_")).count();
+    assert!(own > 10 && text.matches("__cuferry_").count() == 1, "{text}");
+    assert_says(text, &[&format!("{own} items of the library's own")]);
+}
+
+#[test]
 fn inspect_refuses_what_is_not_whole_ptx() {
     let dir = tempfile::tempdir().unwrap();
     let file = dir.path().join("bad.ptx");
@@ -155,6 +165,7 @@ fn other_ptx_is_refused_on_the_cpu_device_and_when_it_is_not_of_this_crate() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
 fn doctor_passes_a_working_device_and_gives_a_cure_for_each_failure() {
     let choice = if test_support::device().is_gpu() { "cuda" } else { "cpu" };
     assert_says(
@@ -168,12 +179,8 @@ fn doctor_passes_a_working_device_and_gives_a_cure_for_each_failure() {
         ("cuModuleLoadDataEx:222", "FAILED PTX"),
         ("", "FAILED launch"),
     ] {
-        let mut command = host(["doctor", "--device", "auto"]);
-        let output = command
-            .env("LD_LIBRARY_PATH", driver.dir())
-            .env("FAKE_CUDA_FAIL", failure)
-            .output()
-            .unwrap();
+        let mut command = host_on(&driver, &["doctor", "--device", "auto"]);
+        let output = command.env("FAKE_CUDA_FAIL", failure).output().unwrap();
         assert_says(String::from_utf8(output.stdout).unwrap(), &[finding, "cure:"]);
         assert_eq!(output.status.code(), Some(1));
     }

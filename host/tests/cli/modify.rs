@@ -1,7 +1,6 @@
 //! `host modify`.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 
 use test_support::assert_says;
 
@@ -112,7 +111,10 @@ fn a_file_of_several_pieces_is_changed_throughout() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_output_may_be_the_input_and_keeps_its_link_and_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
     let dir = tempfile::tempdir().unwrap();
     let (real, link) = (dir.path().join("real.npy"), dir.path().join("link.npy"));
     fs::write(&real, npy("'|u1'", "False", "(2,)", &[1, 2])).unwrap();

@@ -28,6 +28,7 @@ pub struct Rig<'a> {
     pub module: &'a Module,
     pub stream: &'a Stream,
     pub is_gpu: bool,
+    pub large_bytes: usize,
     pub repeats: usize,
     pub figures: &'a mut Figures,
 }
