@@ -3,12 +3,12 @@
 use std::process::Output;
 
 use cuferry::{Device, DeviceChoice, Error, Options, SharedLen};
-use test_support::{Driver, assert_says, is_child, rerun_in_child};
+use test_support::{DRIVER_FILE, Driver, assert_says, is_child};
 
 use crate::common::*;
 
 fn rerun_on(driver: &Driver, plan: &str) -> Output {
-    rerun_in_child(|child| child.env("LD_LIBRARY_PATH", driver.dir()).env("FAKE_CUDA_FAIL", plan))
+    driver.rerun_in_child(|child| child.env("FAKE_CUDA_FAIL", plan))
 }
 
 fn failed_as_planned(child: &Output) -> bool {
@@ -52,9 +52,82 @@ fn a_driver_that_fails_to_start_is_an_error_and_no_fallback() -> Result {
 }
 
 #[test]
+fn a_laptop_that_has_slept_gets_the_cure() -> Result {
+    with_failures(&["cuInit:999"], || {
+        assert_says(open().unwrap_err(), &["999", "nvidia_uvm", "reboot"]);
+        Ok(())
+    })
+}
+
+#[test]
+fn an_unknown_error_later_on_does_not_blame_sleep() -> Result {
+    with_failures(&["cuMemAlloc_v2:999"], || {
+        let error = open()?.stream()?.zeros::<u32>(5).unwrap_err().to_string();
+        assert!(error.contains("999") && !error.contains("nvidia_uvm"), "{error}");
+        Ok(())
+    })
+}
+
+#[test]
+fn a_geforce_in_a_newer_container_is_told_to_update_the_host() -> Result {
+    with_failures(&["cuInit:804"], || {
+        assert_says(open().unwrap_err(), &["804", "container", "update the host's driver"]);
+        Ok(())
+    })
+}
+
+#[test]
+fn refused_pinning_names_the_limit_and_not_the_free_memory() -> Result {
+    with_failures(&["cuMemHostAlloc:2", "cuMemHostAlloc:304"], || {
+        let error = open()?.pinned::<u8>(1 << 20).unwrap_err();
+        assert!(matches!(error, Error::OutOfMemory { memory: "pinned", .. }), "{error}");
+        assert_says(error, &["1048576 bytes", "limit on pinned memory", "WSL2"]);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_block_with_too_many_registers_gets_both_cures() -> Result {
+    with_failures(&["cuLaunchKernel:701"], || {
+        let error = use_everything(&open()?).unwrap_err();
+        assert_says(error, &["registers", "smaller block", "#[kernel(block = ..)]"]);
+        Ok(())
+    })
+}
+
+/// Runs `test` in a child process whose GPU has this compute capability.
+fn with_capability(capability: &str, test: impl FnOnce() -> Result) -> Result {
+    if is_child() {
+        return test();
+    }
+    Driver::fake().rerun_in_child(|child| child.env("FAKE_CUDA_SM", capability));
+    Ok(())
+}
+
+#[test]
+fn auto_passes_over_a_gpu_that_no_kernel_can_be_built_for() -> Result {
+    with_capability("61", || {
+        assert_says(open()?.info(), &["CPU", "older than sm_70"]);
+        let error = Device::open(DeviceChoice::Cuda(0))?.load(&kernels::MODULE).unwrap_err();
+        assert_says(&error, &["this GPU is sm_61", "choose the `cpu` device"]);
+        assert!(!error.to_string().contains("CUFERRY_ARCH"), "{error}");
+        Ok(())
+    })
+}
+
+#[test]
+fn a_gpu_just_below_the_default_is_told_the_setting() -> Result {
+    with_capability("70", || {
+        let error = open()?.load(&kernels::MODULE).unwrap_err();
+        assert_says(error, &["build it for sm_70", "CUFERRY_ARCH"]);
+        Ok(())
+    })
+}
+
+#[test]
 fn a_damaged_driver_file_is_an_error_and_no_fallback() {
     if is_child() {
-        assert_says(open().unwrap_err(), &["installed but unusable", "libcuda.so.1"]);
+        assert_says(open().unwrap_err(), &["installed but unusable", DRIVER_FILE]);
     } else {
         rerun_on(&Driver::from_bytes(b"not a library"), "");
     }

@@ -4,6 +4,20 @@ use cuferry_algorithms::{self as algorithms, Keep};
 
 use crate::common::*;
 
+#[test]
+#[ignore = "needs 5 GiB free on the device"]
+fn indices_go_past_two_to_the_32() -> Result {
+    const EDGE: usize = 1 << 32;
+    let (_, module, stream) = with_test_kernels();
+    let mut data = stream.zeros(EDGE + 1000)?;
+    module.kernel(test_kernels::launches::high_bits_of_index)?.launch(&stream, (&mut data,))?;
+    for range in [0..50, EDGE - 50..EDGE + 1000] {
+        let expected = Vec::from_iter(range.clone().map(|i| (i / EDGE * 100 + i % 100) as u8));
+        assert_eq!(stream.download(data.slice(range)?)?, expected);
+    }
+    Ok(())
+}
+
 /// Bytes keep it to 9 GiB.
 #[test]
 #[ignore = "needs a GPU with 10 GiB free"]

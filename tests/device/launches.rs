@@ -152,16 +152,3 @@ fn overflow_wraps_and_debug_assertions_are_off_on_every_device() -> Result {
     assert_eq!(stream.download(&data)?, [44]);
     Ok(())
 }
-
-#[test]
-fn indices_go_past_two_to_the_32() -> Result {
-    const EDGE: usize = 1 << 32;
-    let (_, module, stream) = with_test_kernels();
-    let mut data = stream.zeros(EDGE + 1000)?;
-    module.kernel(high_bits_of_index)?.launch(&stream, (&mut data,))?;
-    for range in [0..50, EDGE - 50..EDGE + 1000] {
-        let expected = Vec::from_iter(range.clone().map(|i| (i / EDGE * 100 + i % 100) as u8));
-        assert_eq!(stream.download(data.slice(range)?)?, expected);
-    }
-    Ok(())
-}

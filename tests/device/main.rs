@@ -8,6 +8,7 @@ mod arithmetic;
 mod buffers;
 mod collectives;
 mod common;
+#[cfg(not(target_os = "macos"))]
 mod driver;
 mod elementwise;
 mod examples;
@@ -16,6 +17,7 @@ mod foreign;
 mod generics;
 mod guide;
 mod half;
+mod huge;
 mod interop;
 mod language;
 mod launches;

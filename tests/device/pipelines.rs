@@ -99,11 +99,12 @@ fn arguments_that_cannot_go_in_step_are_refused_and_nothing_changes() -> Result 
 
 /// The fake driver refuses a ninth allocation, and each of the eight slots takes one.
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
 fn device_memory_does_not_grow_with_the_slices() -> Result {
     if !test_support::is_child() {
         let driver = test_support::Driver::fake();
-        test_support::rerun_in_child(|child| {
-            child.env("LD_LIBRARY_PATH", driver.dir()).env("CUFERRY_DEVICE", "cuda");
+        driver.rerun_in_child(|child| {
+            child.env("CUFERRY_DEVICE", "cuda");
             child.env("FAKE_CUDA_FAIL", "cuMemAlloc_v2:1:9").env_remove("CUFERRY_CHECK")
         });
         return Ok(());

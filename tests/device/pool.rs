@@ -87,11 +87,12 @@ fn nothing_is_pooled_in_checking_mode_or_with_no_room() -> Result {
 
 /// The fake driver refuses the third allocation once, and always says that 512 MiB are free.
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
 fn the_pool_counts_as_free_and_is_given_back_before_an_allocation_fails() -> Result {
     if !test_support::is_child() {
         let driver = test_support::Driver::fake();
-        test_support::rerun_in_child(|child| {
-            child.env("LD_LIBRARY_PATH", driver.dir()).env("CUFERRY_DEVICE", "cuda");
+        driver.rerun_in_child(|child| {
+            child.env("CUFERRY_DEVICE", "cuda");
             child.env("FAKE_CUDA_FAIL", "cuMemAlloc_v2:2:3")
         });
         return Ok(());
@@ -127,11 +128,12 @@ fn an_output_is_zero_wherever_the_kernel_has_not_written() -> Result {
 
 /// The fake driver refuses every fill.
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
 fn an_output_that_a_kernel_overwrites_is_not_filled_first() -> Result {
     if !test_support::is_child() {
         let driver = test_support::Driver::fake();
-        test_support::rerun_in_child(|child| {
-            child.env("LD_LIBRARY_PATH", driver.dir()).env("CUFERRY_DEVICE", "cuda");
+        driver.rerun_in_child(|child| {
+            child.env("CUFERRY_DEVICE", "cuda");
             child.env("FAKE_CUDA_FAIL", "cuMemsetD32Async:1")
         });
         return Ok(());

@@ -35,14 +35,12 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
 fn launches_and_small_symbol_writes_need_no_allocation_and_no_event() -> Result {
     if !is_child() {
         let driver = Driver::fake();
-        rerun_in_child(|child| {
-            child
-                .env("LD_LIBRARY_PATH", driver.dir())
-                .env("FAKE_CUDA_FAIL", "cuEventCreate:1")
-                .env("CUFERRY_DEVICE", "cuda")
+        driver.rerun_in_child(|child| {
+            child.env("FAKE_CUDA_FAIL", "cuEventCreate:1").env("CUFERRY_DEVICE", "cuda")
         });
         return Ok(());
     }
@@ -113,6 +111,7 @@ fn assert_stays_flat<Step: FnMut() -> Result>(
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "reads /proc")]
 fn a_hundred_thousand_temporaries_of_random_sizes_leave_memory_flat() -> Result {
     assert_stays_flat(|module, stream| {
         let (kernel, mut rng) = (module.kernel(gpu::modify_array)?, SmallRng::seed_from_u64(1));
@@ -125,6 +124,7 @@ fn a_hundred_thousand_temporaries_of_random_sizes_leave_memory_flat() -> Result 
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "reads /proc")]
 fn a_hundred_thousand_replays_leave_memory_flat() -> Result {
     assert_stays_flat(|module, stream| {
         let kernel = module.kernel(gpu::modify_array)?;

@@ -1,7 +1,6 @@
 //! What the CPU device does where a GPU's thread simply ends: destructors, and a full stack.
 
 use std::hint::black_box;
-use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 use std::{env, panic, thread};
 
@@ -43,13 +42,13 @@ fn last_words(signal: i32, work: impl FnOnce(&Module, &Stream) -> Result) -> Str
     }
     // The shell keeps the child from leaving a core file.
     let output = Command::new("sh")
-        .args(["-c", r#"ulimit -c 0 && exec "$@""#, "sh"])
+        .args(["-c", r#"ulimit -c 0 && "$@"; exit $?"#, "sh"])
         .arg(env::current_exe().unwrap())
         .args([thread::current().name().unwrap(), "--exact"])
         .env("CUFERRY_TEST_CHILD", "1")
         .output()
         .unwrap();
-    assert_eq!(output.status.signal(), Some(signal), "{output:?}");
+    assert_eq!(output.status.code(), Some(128 + signal), "{output:?}");
     String::from_utf8(output.stderr).unwrap()
 }
 
@@ -108,12 +107,14 @@ fn a_gpu_reports_the_panics_that_cannot_unwind() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's signals")]
 fn a_second_panic_in_a_destructor_prints_the_first() {
     let place = format!("unwinding.rs:{}", line_of("The first of two"));
     assert_says(last_words(SIGABRT, fail_twice), &["`fail_again_in_drop`", &place, "index is 7"]);
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's signals")]
 fn a_panic_in_a_c_function_is_printed() {
     let place = format!("unwinding.rs:{}", line_of("an odd one"));
     assert_says(last_words(SIGABRT, halve_three), &["`fail_in_c_function`", &place, "an odd one"]);
@@ -157,6 +158,7 @@ fn another_crates_symbol_of_the_same_name_and_size_is_not_the_modules() -> Resul
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's signals")]
 fn a_thread_that_overflows_its_stack_fails_and_the_device_goes_on() -> Result {
     let (_, module, stream) = on_cpu();
     let kernel = module.kernel(recurse_after_barrier)?;
@@ -188,6 +190,7 @@ fn recurse_with(visit: fn()) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's signals")]
 fn large_frames_and_printing_overflow_cleanly_too() {
     let (_, module, stream) = on_cpu();
     let kinds: [fn(); 2] = [
@@ -209,6 +212,7 @@ fn a_thread_has_room_for_the_largest_local_array_of_a_gpu() -> Result {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's signals")]
 fn an_overflow_does_not_discard_frames_that_another_thread_borrows() {
     let lend_and_overflow = || {
         let local = 1;
@@ -223,6 +227,7 @@ fn an_overflow_does_not_discard_frames_that_another_thread_borrows() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's signals")]
 fn a_host_thread_that_overflows_still_gets_rusts_own_message() {
     let said = last_words(SIGABRT, |module, stream| {
         run_in_kernel(module, stream, || ())?;
@@ -233,6 +238,7 @@ fn a_host_thread_that_overflows_still_gets_rusts_own_message() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's signals")]
 fn a_stray_address_is_not_taken_for_an_overflow() {
     // SAFETY: none. The read is meant to end the child process.
     let stray = || _ = unsafe { std::ptr::dangling::<u64>().read_volatile() };

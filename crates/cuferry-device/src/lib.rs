@@ -117,7 +117,7 @@ pub use cuferry_macros::instances;
 pub use cuferry_macros::{address_space, kernel};
 pub use launch::{KernelDef, Listed, Safe, Unsafe};
 pub use math::GpuFloat;
-pub use symbol::{Constant, Global, Pointer, Shared};
+pub use symbol::{Constant, Global, Pointer, Shared, SymbolDef};
 pub use view::{Around2d, Around3d, Input2d, Input3d, PerTile3d, RowPerBlock, RowPerWarp, Walk};
 pub use view::{Cells, DynamicShared, Elements, PerBlock, PerTile, Zip, Zippable};
 pub use view::{InElements, OutElements, Runs};
@@ -141,6 +141,6 @@ pub mod __private {
     pub use crate::arch::cpu::{Entry, RawArguments, Runtime, Thread, WarpCall, run_as, watched};
     pub use crate::launch::*;
     pub use crate::print::print;
-    pub use crate::symbol::{SymbolDef, SymbolInfo};
+    pub use crate::symbol::SymbolInfo;
     pub use crate::watch::*;
 }

@@ -12,7 +12,8 @@ fn arguments() -> impl Iterator<Item = String> {
 fn dependency_name() -> String {
     let renamed = arguments().find_map(|argument| {
         let (name, path) = argument.split_once('=')?;
-        let is_ours = path.rsplit('/').next()?.starts_with("libcuferry_device-");
+        let is_ours =
+            path.rsplit(std::path::is_separator).next()?.starts_with("libcuferry_device-");
         is_ours.then(|| name.rsplit(':').next().unwrap_or(name).to_owned())
     });
     renamed.unwrap_or_else(|| "cuferry_device".into())

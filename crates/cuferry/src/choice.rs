@@ -8,7 +8,8 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeviceChoice {
-    /// The first GPU, or the CPU device if there is no driver or no GPU. A broken driver is an error.
+    /// The first GPU, or the CPU device if there is no driver, no GPU, or one older than `sm_70`. A broken
+    /// driver is an error.
     #[default]
     Auto,
     /// The CPU device, which runs the same kernels natively.
@@ -19,6 +20,12 @@ pub enum DeviceChoice {
 
 impl DeviceChoice {
     /// The choice in `CUFERRY_DEVICE`, or [`Auto`](Self::Auto) if that is unset or empty.
+    ///
+    /// ```
+    /// # use cuferry::{Device, DeviceChoice};
+    /// let device = Device::open(DeviceChoice::from_env()?)?;
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn from_env() -> Result<Self> {
         let text = std::env::var_os("CUFERRY_DEVICE").filter(|text| !text.is_empty());
         text.map_or(Ok(Self::Auto), |text| text.to_string_lossy().parse())

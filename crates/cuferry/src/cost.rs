@@ -68,6 +68,20 @@ pub enum AccessKind {
 
 impl LineCost {
     /// The passes over shared memory that are needed only because lanes asked for the same bank.
+    ///
+    /// ```
+    /// # use cuferry::{Device, DeviceChoice, Options};
+    /// # let mut options = Options::default();
+    /// # options.costs = true;
+    /// # let device = Device::open_with(DeviceChoice::Cpu, options)?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// # let stream = device.stream()?;
+    /// let mut data = stream.zeros(64)?;
+    /// module.kernel(gpu::modify_array_textbook)?.launch(&stream, (&mut data,))?;
+    /// stream.synchronize()?;
+    /// assert!(device.take_costs()[0].lines.iter().all(|line| line.bank_conflicts() == 0));
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn bank_conflicts(&self) -> u64 {
         if self.is_shared { self.transactions - self.fewest_transactions } else { 0 }
     }
@@ -80,6 +94,20 @@ impl LineCost {
 impl CostReport {
     /// Who last wrote element `index` of the parameter called `parameter`, in the latest launch.
     /// `None` if no thread did. In a window, the index also counts the gaps between the rows.
+    ///
+    /// ```
+    /// # use cuferry::{Device, DeviceChoice, Options};
+    /// # let mut options = Options::default();
+    /// # options.costs = true;
+    /// # let device = Device::open_with(DeviceChoice::Cpu, options)?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// # let stream = device.stream()?;
+    /// let mut data = stream.zeros(64)?;
+    /// module.kernel(gpu::modify_array_textbook)?.launch(&stream, (&mut data,))?;
+    /// stream.synchronize()?;
+    /// assert_eq!(device.take_costs()[0].last_writer("data", 5).unwrap().thread, [5, 0, 0]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn last_writer(&self, parameter: &str, index: usize) -> Option<Site> {
         self.writers.of(parameter, index)
     }

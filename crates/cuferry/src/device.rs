@@ -25,11 +25,26 @@ pub struct Device {
 
 impl Device {
     /// Opens a device with the default [`Options`].
+    ///
+    /// ```
+    /// # use cuferry::{Device, DeviceChoice};
+    /// let device = Device::open(DeviceChoice::Auto)?;
+    /// println!("{}", device.info());
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn open(choice: DeviceChoice) -> Result<Self> {
         Self::open_with(choice, Options::default())
     }
 
     /// Opens a device.
+    ///
+    /// ```
+    /// # use cuferry::{Device, DeviceChoice, Options};
+    /// let mut options = Options::default();
+    /// options.races = true;
+    /// let device = Device::open_with(DeviceChoice::Cpu, options)?;
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn open_with(choice: DeviceChoice, options: Options) -> Result<Self> {
         let cpu = |reason| Box::new(backend::Cpu::open(&options, reason));
         let needs_cpu = (options.races.then_some("the race checker is on"))
@@ -41,6 +56,9 @@ impl Device {
             (DeviceChoice::Cuda(ordinal), None) => Box::new(backend::Cuda::open(ordinal)?),
             (DeviceChoice::Auto, None) => match backend::Cuda::open(0) {
                 Err(Error::NoGpu { reason }) => cpu(Some(reason)),
+                Ok(gpu) if gpu.is_too_old() => {
+                    cpu(Some("the GPU is older than sm_70, the oldest that cuferry compiles for"))
+                }
                 opened => Box::new(opened?),
             },
         };
@@ -49,21 +67,47 @@ impl Device {
     }
 
     /// What this device is.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// println!("{} has {} bytes", device.info().name, device.info().memory_bytes);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn info(&self) -> &DeviceInfo {
         self.context.backend.info()
     }
 
     /// Whether this is a GPU and not the CPU device.
+    ///
+    /// ```
+    /// # use cuferry::{Device, DeviceChoice};
+    /// assert!(!Device::open(DeviceChoice::Cpu)?.is_gpu());
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn is_gpu(&self) -> bool {
         self.info().gpu.is_some()
     }
 
     /// How many bytes new buffers could get. That includes the pool's, which it gives back as needed.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// assert!(device.free_bytes()? <= device.info().memory_bytes);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn free_bytes(&self) -> Result<usize> {
         self.context.free_bytes()
     }
 
     /// How many bytes of dropped buffers the pool keeps for new ones. See [`Options::pool_bytes`].
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// drop(stream.zeros::<u8>(1 << 20)?);
+    /// println!("{} bytes wait for the next buffer", device.pooled_bytes());
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn pooled_bytes(&self) -> usize {
         self.context.pool.bytes()
     }
@@ -84,26 +128,72 @@ impl Device {
 
     /// With [`Options::costs`], a report for each kernel on its launches that have finished since the
     /// last call. Those that nobody takes are printed to standard error when the device closes.
+    ///
+    /// ```
+    /// # use cuferry::{Device, DeviceChoice, Options};
+    /// # let mut options = Options::default();
+    /// # options.costs = true;
+    /// # let device = Device::open_with(DeviceChoice::Cpu, options)?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// # let stream = device.stream()?;
+    /// let mut data = stream.zeros(64)?;
+    /// module.kernel(gpu::modify_array_textbook)?.launch(&stream, (&mut data,))?;
+    /// stream.synchronize()?;
+    /// let reports = device.take_costs();
+    /// assert_eq!(reports[0].launches, 1);
+    /// println!("{}", reports[0]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn take_costs(&self) -> Vec<CostReport> {
         self.context.backend.take_costs()
     }
 
     /// Makes a stream. This pins 1 MiB of host memory, so keep a stream rather than make many.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// let stream = device.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3])?;
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn stream(&self) -> Result<Stream> {
         Stream::new(&self.context, &self.staging, &self.kept)
     }
 
     /// Allocates `len` zeroed elements of pinned memory. Pinning is slow, so keep the buffer.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// assert_eq!(device.pinned::<u8>(3)?.read()?, [0, 0, 0]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn pinned<T: Pod>(&self, len: usize) -> Result<PinnedBuffer<T>> {
         PinnedBuffer::zeros(&self.context, len)
     }
 
     /// Loads device code. On a GPU the driver compiles the PTX now, and caches the result on disk.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// // In a program, the source comes from `include_module!`.
+    /// let module = device.load(&kernels::MODULE)?;
+    /// assert_eq!(module.symbol(&gpu::STEP)?.read(&stream)?, 1);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn load(&self, source: &ModuleSource) -> Result<Module> {
         Module::load(&self.context, source)
     }
 
     /// Loads `ptx` in place of the PTX in `source`, for example the same crate as rust-cuda compiled it.
+    ///
+    /// ```no_run
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// let ptx = std::fs::read_to_string("gpu.ptx")?;
+    /// // SAFETY: rust-cuda has compiled that file from the same crate.
+    /// let module = unsafe { device.load_with_ptx(&kernels::MODULE, &ptx) }?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// If any kernel or symbol is missing or has other types than in `source`, and on the CPU device.
@@ -116,6 +206,12 @@ impl Device {
     }
 
     /// Loads PTX text. `name` is for error messages.
+    ///
+    /// ```no_run
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// let module = device.load_ptx("filter", &std::fs::read_to_string("filter.ptx")?)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn load_ptx(&self, name: &str, ptx: &str) -> Result<ForeignModule> {
         ForeignModule::load(&self.context, name, ptx)
     }

@@ -32,6 +32,14 @@ impl Event {
     }
 
     /// Waits for both events, and gives the time between them. It is zero if `start` came later.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let start = stream.record()?;
+    /// let buffer = stream.upload(&[1; 1000])?;
+    /// println!("{:?}", stream.record()?.elapsed_since(&start)?);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn elapsed_since(&self, start: &Event) -> Result<Duration> {
         self.context.must_be(&start.context, "the starting event")?;
         let reached = start.marker.synchronize().and_then(|()| self.marker.synchronize());

@@ -59,6 +59,18 @@ impl Recording {
     ///
     /// A buffer that `work` makes is made once, and starts each replay with its first contents.
     ///
+    /// ```
+    /// # use cuferry::Recording;
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let (kernel, mut data) = (module.kernel(gpu::modify_array)?, stream.zeros(1)?);
+    /// let add_one = Recording::new(&stream, |stream| kernel.launch(stream, (&mut data,)))?;
+    /// // Nothing has run yet.
+    /// assert_eq!(stream.download(&data)?, [0]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// Those of `work`. Calls are checked as usual, and those that wait for the device or hand out
     /// memory give [`Error::NotRecordable`].
@@ -92,6 +104,20 @@ impl Recording {
     /// by the data that it touches, and its kernels fail as they do when launched one by one.
     ///
     /// The host waits only if four replays of this recording are still unfinished.
+    ///
+    /// ```
+    /// # use cuferry::Recording;
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let (kernel, mut data) = (module.kernel(gpu::modify_array)?, stream.zeros(1)?);
+    /// let add_one = Recording::new(&stream, |stream| kernel.launch(stream, (&mut data,)))?;
+    /// for _ in 0..3 {
+    ///     add_one.replay(&stream)?;
+    /// }
+    /// assert_eq!(stream.download(&data)?, [3]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the recording uses a [`PinnedBuffer`](crate::PinnedBuffer): see

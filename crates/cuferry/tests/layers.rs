@@ -5,8 +5,9 @@ use std::fs;
 use std::path::Path;
 
 /// Those in one string are one layer. The CPU device and its reports know each other.
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 15] = [
     "choice error finding fingerprints info options",
+    "system",
     "backend cost",
     "order",
     "event",

@@ -1,7 +1,6 @@
 //! `cuferry-algorithms`, against the standard library.
 
 mod failures;
-mod huge;
 mod own_types;
 mod primitives;
 

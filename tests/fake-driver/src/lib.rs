@@ -1,4 +1,4 @@
-//! A `libcuda.so.1` for the failures that a real driver cannot be made to show.
+//! A driver for the failures that a real driver cannot be made to show.
 //!
 //! Its device memory is host memory, its work is done at once, and its kernels and graphs do nothing.
 //! Each kernel claims 272 bytes of shared statics.
@@ -6,6 +6,8 @@
 //! `FAKE_CUDA_FAIL=NAME:CODE:N` makes call number `N` of the function `NAME` return `CODE`. `NAME` may
 //! be `*` for any function that does not release something, and without `N` every call fails.
 //! `cuEventElapsedTime` is missing, as a function would be from an old driver.
+//!
+//! The GPU is an `sm_75`, or what `FAKE_CUDA_SM=61` says.
 
 #![allow(non_snake_case, reason = "these are the driver's names")]
 
@@ -75,7 +77,8 @@ driver! {
     cuDeviceGet(device: *mut i32) { *device = 0; }
     cuDeviceGetName(name: *mut c_char) { name.copy_from(c"Fake GPU".as_ptr(), 9); }
     cuDeviceGetAttribute(value: *mut i32, attribute: u32) {
-        *value = match attribute { 75 => 7, 76 => 5, 97 => 64 << 10, _ => 1 };
+        let sm = std::env::var("FAKE_CUDA_SM").map_or(75, |sm| sm.parse().unwrap());
+        *value = match attribute { 75 => sm / 10, 76 => sm % 10, 97 => 64 << 10, _ => 1 };
     }
     cuDeviceTotalMem_v2(bytes: *mut usize) { *bytes = 1 << 30; }
     cuDevicePrimaryCtxRetain(context: *mut usize) { *context = 1; }

@@ -40,25 +40,46 @@ pub fn gpu() -> Device {
     device
 }
 
-/// A folder with a `libcuda.so.1` in it.
+/// The name of the driver's file.
+pub const DRIVER_FILE: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+
+/// A folder with a driver in it.
 pub struct Driver(TempDir);
 
 impl Driver {
     /// The driver of `tests/fake-driver`.
     pub fn fake() -> Self {
-        Self::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/libcuda.so")))
+        Self::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/driver")))
     }
 
     /// A driver file with any contents.
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let dir = tempfile::tempdir().unwrap();
-        fs::write(dir.path().join("libcuda.so.1"), bytes).unwrap();
+        fs::write(dir.path().join(DRIVER_FILE), bytes).unwrap();
         Self(dir)
     }
 
-    /// The folder, for `LD_LIBRARY_PATH`.
+    /// The folder.
     pub fn dir(&self) -> &Path {
         self.0.path()
+    }
+
+    /// A command for `program`, which then finds this driver before any real one.
+    pub fn command(&self, program: &Path) -> Command {
+        if cfg!(windows) {
+            // Only the program's own folder comes before the system's.
+            let copy = self.dir().join(program.file_name().unwrap());
+            fs::copy(program, &copy).unwrap();
+            return Command::new(copy);
+        }
+        let mut command = Command::new(program);
+        command.env("LD_LIBRARY_PATH", self.dir());
+        command
+    }
+
+    /// [`rerun_in_child`], with this driver.
+    pub fn rerun_in_child(&self, prepare: impl FnOnce(&mut Command) -> &mut Command) -> Output {
+        rerun(self.command(&env::current_exe().unwrap()), prepare)
     }
 }
 
@@ -73,8 +94,11 @@ pub fn is_child() -> bool {
 ///
 /// That is for tests that break the GPU, replace the driver or measure the whole process.
 pub fn rerun_in_child(prepare: impl FnOnce(&mut Command) -> &mut Command) -> Output {
+    rerun(Command::new(env::current_exe().unwrap()), prepare)
+}
+
+fn rerun(mut command: Command, prepare: impl FnOnce(&mut Command) -> &mut Command) -> Output {
     let test = thread::current().name().expect("the harness names a test's thread").to_owned();
-    let mut command = Command::new(env::current_exe().unwrap());
     command.args([&test, "--exact", "--include-ignored", "--nocapture"]).env(CHILD, "1");
     let output = prepare(&mut command).output().unwrap();
     let [stdout, stderr] =

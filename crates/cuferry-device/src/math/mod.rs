@@ -16,7 +16,7 @@ mod hyperbolic;
 mod log;
 mod power;
 mod real;
-#[cfg(target_os = "cuda")]
+#[cfg(cuferry_build)]
 mod remainder;
 mod roots;
 mod trig;
@@ -183,7 +183,7 @@ pub fn erfc<F: GpuFloat>(x: F) -> F {
 }
 
 /// What `x % y` compiles to.
-#[cfg(target_os = "cuda")]
+#[cfg(cuferry_build)]
 pub(crate) use remainder::remainder;
 
 mod sealed {

@@ -12,7 +12,8 @@ pub struct SymbolInfo {
     pub initial_bytes: &'static [u8],
 }
 
-/// A static that the host can read and write.
+/// A static that the host can read and write: a [`Constant`](crate::Constant) or a
+/// [`Global`](crate::Global). It is the bound for a generic helper round `Module::symbol`.
 ///
 /// # Safety
 /// `info` describes a symbol that holds a `Value`.
@@ -23,8 +24,10 @@ pub struct SymbolInfo {
     note = "a symbol that holds a pointer takes a buffer: see `Module::bind` and `Module::bound`"
 )]
 pub unsafe trait SymbolDef {
+    /// What it holds.
     type Value: Pod;
 
+    #[doc(hidden)]
     #[cfg(not(target_os = "cuda"))]
     fn info(&'static self) -> &'static SymbolInfo;
 }

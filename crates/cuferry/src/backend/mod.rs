@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use command::{Command, Header, Launch, Rectangle, SavedCommand};
-pub use cpu::{Cpu, Writers, free_host_bytes};
+pub use cpu::{Cpu, Writers};
 pub use cuda::{Cuda, OUT_OF_MEMORY, is_fatal};
 use cuferry_device::__private::{Entry, SymbolInfo};
 use cuferry_ptx::Declarations;

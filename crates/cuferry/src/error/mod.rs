@@ -7,6 +7,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use self::launch::{KernelPanic, Launched};
+pub(crate) use self::wording::START_DRIVER;
 use self::wording::{driver_help, length_mismatch, nearest_names, shortage, suspects};
 use crate::Finding;
 
@@ -59,7 +60,7 @@ pub enum Error {
     },
 
     /// The driver refused a call.
-    #[error("cannot {operation}: {name} ({code}){}", driver_help(*code))]
+    #[error("cannot {operation}: {name} ({code}){}", driver_help(operation, *code))]
     #[non_exhaustive]
     Driver {
         /// What was tried.

@@ -4,6 +4,11 @@ use super::Launched;
 
 pub fn shortage(memory: &str, requested: usize, free: usize, operation: Option<&str>) -> String {
     match operation {
+        None if memory == "pinned" && requested <= free => format!(
+            "cannot allocate {requested} bytes of pinned memory: that is past the system's limit on \
+             pinned memory, which is well below the RAM under Windows and WSL2\n  \
+             help: pin less at once, or pass ordinary slices, which need no pinning"
+        ),
         None => format!("cannot allocate {requested} bytes of {memory} memory: {free} are free"),
         Some(operation) => format!(
             "cannot {operation}: out of {memory} memory, of which {free} bytes are free\n  help: drop some buffers, or end other programs that use the GPU"
@@ -42,7 +47,9 @@ fn length_help(from_len: usize, to_len: usize, to: &str) -> String {
     }
 }
 
-pub fn driver_help(code: u32) -> &'static str {
+pub const START_DRIVER: &str = "initialize the NVIDIA driver";
+
+pub fn driver_help(operation: &str, code: u32) -> &'static str {
     match code {
         2 => "\n  help: the GPU's memory is full; end other programs that use it",
         34 => {
@@ -50,10 +57,19 @@ pub fn driver_help(code: u32) -> &'static str {
         }
         46 => "\n  help: the GPU may be in exclusive use by another process",
         701 => {
-            "\n  help: the kernel needs too many registers for this block size; use a smaller block"
+            "\n  help: the kernel needs too many registers for this block size; use a smaller block, or \
+             state the size in `#[kernel(block = ..)]`, which limits the registers"
         }
-        803 | 804 => {
+        803 => {
             "\n  help: libcuda and the kernel module differ in version; reboot, or reinstall the driver"
+        }
+        804 => {
+            "\n  help: this libcuda is newer than the kernel module, as in a container with a newer CUDA, \
+             and only data-centre GPUs allow that; update the host's driver"
+        }
+        999 if operation == START_DRIVER => {
+            "\n  help: this is common after a laptop has slept; on Linux, run `sudo rmmod nvidia_uvm && \
+             sudo modprobe nvidia_uvm`, or else reboot"
         }
         _ => "",
     }

@@ -110,9 +110,11 @@ output!([] i32: &[AtomicI32], Modify, 1, Threads);
 output!([] u64: &[AtomicU64], Modify, 1, Threads);
 output!([] i64: &[AtomicI64], Modify, 1, Threads);
 
-/// Splits the first parameter off a tuple of them.
+/// The parameters of a kernel that [`Kernel::apply`](crate::Kernel::apply) can run.
 pub trait StartsWithElements {
+    /// The `T` of the first, which is an `Elements<T>`.
     type Element: Pod;
+    /// A tuple of the others.
     type Rest;
 }
 

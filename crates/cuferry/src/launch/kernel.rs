@@ -34,12 +34,34 @@ impl<P> Kernel<P, Safe> {
     ///
     /// If the kernel panics, the error comes from whatever reads its results, or else from
     /// [`Stream::synchronize`].
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let (a, b) = (stream.upload(&[1.0, 2.0])?, stream.upload(&[10.0, 20.0])?);
+    /// let mut sums = stream.zeros(2)?;
+    /// module.kernel(gpu::add)?.launch(&stream, (&a, &b, &mut sums))?;
+    /// assert_eq!(stream.download(&sums)?, [11.0, 22.0]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn launch(&self, stream: &Stream, arguments: impl Arguments<P>) -> Result<()> {
         // SAFETY: the types match, and a safe kernel is sound for any shape and values.
         unsafe { self.launch_packed(stream, None, &arguments) }
     }
 
     /// [`launch`](Self::launch) with a shape of your own.
+    ///
+    /// ```
+    /// # use cuferry::Shape;
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let mut data = stream.zeros(100)?;
+    /// module.kernel(gpu::modify_array)?.launch_with(&stream, Shape::new(2, 64), (&mut data,))?;
+    /// assert_eq!(stream.download(&data)?, [1; 100]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn launch_with(
         &self,
         stream: &Stream,
@@ -59,6 +81,16 @@ impl<P> Kernel<P, Safe> {
     ///
     /// The other arguments are as for [`launch`](Self::launch). A buffer that is passed for one of the
     /// three element views is cut into the same chunks. Every chunk gets all of any other.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let mut values = vec![1.0, 2.0];
+    /// module.kernel(gpu::scale::<f32>)?.pipeline(&stream, (&mut values[..], 10.0_f32))?;
+    /// assert_eq!(values, [10.0, 20.0]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the lengths differ, or the kernel takes a view that follows the grid, such as a `PerBlock`.
@@ -81,6 +113,16 @@ impl<P: StartsWithElements> Kernel<P> {
     /// The kernel's first parameter is an `Elements<T>`, which `values` stands for. `others` is a
     /// tuple of its remaining arguments, which it can only read; `()` if there are none.
     ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let mut values = [1, 2, 3];
+    /// module.kernel(gpu::modify_array)?.apply(&stream, &mut values, ())?;
+    /// assert_eq!(values, [2, 3, 4]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// No work is left in flight, but **`values` may be partly changed**.
     pub fn apply(
@@ -100,6 +142,18 @@ impl<P: StartsWithElements> Kernel<P> {
 
 impl<P> Kernel<P, Unsafe> {
     /// Queues a launch of an unsafe kernel. It is ordered like any other.
+    ///
+    /// ```
+    /// # use cuferry::Shape;
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let (kernel, mut data) = (module.kernel(gpu::poke_unchecked)?, stream.zeros(3)?);
+    /// // SAFETY: there is one thread, and the index is inside the buffer.
+    /// unsafe { kernel.launch_with(&stream, Shape::new(1, 1), (&mut data, 2, 7)) }?;
+    /// assert_eq!(stream.download(&data)?, [0, 0, 7]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Safety
     /// The shape and the arguments meet the kernel's own contract. It writes only to its mutable

@@ -12,7 +12,7 @@ mod pipeline;
 mod shape;
 mod stack;
 
-pub use arguments::{Argument, Arguments, SharedLen};
+pub use arguments::{Argument, Arguments, SharedLen, StartsWithElements};
 pub use dimensions::Dimensions;
 pub use host_slices::{PipelineArgument, PipelineArguments};
 pub use kernel::Kernel;

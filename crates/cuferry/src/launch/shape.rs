@@ -41,12 +41,24 @@ fn volume([x, y, z]: [u32; 3]) -> u128 {
 
 impl Shape {
     /// `grid` counts blocks, and `block` counts the threads in each.
+    ///
+    /// ```
+    /// # use cuferry::Shape;
+    /// let line = Shape::new(4, 256);
+    /// let plane = Shape::new((120, 68), (16, 16));
+    /// ```
     pub fn new(grid: impl Dimensions, block: impl Dimensions) -> Self {
         Self { grid: grid.xyz(), block: block.xyz(), shared_bytes: 0 }
     }
 
     /// Sets the dynamic shared memory of a [`ForeignModule`](crate::ForeignModule)'s kernel. A
     /// `#[kernel]` takes a [`SharedLen`](crate::SharedLen) instead.
+    ///
+    /// ```
+    /// # use cuferry::Shape;
+    /// // CUDA's `<<<4, 256, 1024>>>`.
+    /// let shape = Shape::new(4, 256).with_shared_bytes(1024);
+    /// ```
     pub fn with_shared_bytes(self, shared_bytes: usize) -> Self {
         Self { shared_bytes, ..self }
     }

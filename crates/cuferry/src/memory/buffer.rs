@@ -26,26 +26,63 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// The number of elements.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert_eq!(stream.zeros::<f32>(3)?.len(), 3);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn len(&self) -> usize {
         self.allocation.bytes / size_of::<T>()
     }
 
     /// Whether there are no elements.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert!(stream.zeros::<f32>(0)?.is_empty());
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
     /// A part to read.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// assert_eq!(stream.download(buffer.slice(1..3)?)?, [2, 3]);
+    /// assert!(buffer.slice(..5).is_err());
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
         Slice::new(self.region()).slice(range)
     }
 
     /// A part to write.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// stream.fill(buffer.slice_mut(2..)?, 0)?;
+    /// assert_eq!(stream.download(&buffer)?, [1, 2, 0, 0]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T, Writable>> {
         Slice::new(Region::whole(&self.allocation)).slice(range)
     }
 
     /// The elements before `middle`, and the rest, both to write.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// let (left, right) = buffer.split_at_mut(2)?;
+    /// stream.copy(left, right)?;
+    /// assert_eq!(stream.download(&buffer)?, [1, 2, 1, 2]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn split_at_mut(
         &mut self,
         middle: usize,
@@ -54,11 +91,26 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// The elements as rows of `width`, to read.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// assert_eq!(stream.download(buffer.matrix(2)?.row(1)?)?, [3, 4]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn matrix(&self, width: usize) -> Result<Matrix<'_, T>> {
         self.slice(..)?.matrix(width)
     }
 
     /// The elements as rows of `width`, to write.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// stream.fill(buffer.matrix_mut(2)?.row(0)?, 0)?;
+    /// assert_eq!(stream.download(&buffer)?, [0, 0, 3, 4]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn matrix_mut(&mut self, width: usize) -> Result<Matrix<'_, T, Writable>> {
         self.slice_mut(..)?.matrix(width)
     }

@@ -16,11 +16,29 @@ pub struct Loan<'a> {
 
 impl<'a> Loan<'a> {
     /// The work may only read it.
+    ///
+    /// ```
+    /// # use cuferry::Loan;
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// // Foreign code that `Stream::lend` gives this to may only read it.
+    /// let loan = Loan::read(buffer.slice(2..)?);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn read<T: Pod>(memory: impl Source<T> + 'a) -> Self {
         Self { memory: Box::new(memory), access: Access::Read }
     }
 
     /// The work may read it and write it.
+    ///
+    /// ```
+    /// # use cuferry::Loan;
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// // Foreign code that `Stream::lend` gives this to may read and write it.
+    /// let loan = Loan::write(&mut buffer);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn write<T: Pod>(memory: impl Destination<T> + 'a) -> Self {
         Self { memory: Box::new(memory), access: Access::Modify }
     }

@@ -42,27 +42,61 @@ impl<'a, T: Pod, A> Matrix<'a, T, A> {
     }
 
     /// The number of elements in a row.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert_eq!(stream.zeros::<u8>(24)?.matrix(4)?.width(), 4);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn width(&self) -> usize {
         self.region.row_bytes / size_of::<T>()
     }
 
     /// The number of rows.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert_eq!(stream.zeros::<u8>(24)?.matrix(4)?.height(), 6);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn height(&self) -> usize {
         self.region.rows
     }
 
     /// One row.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4, 5, 6])?;
+    /// assert_eq!(stream.download(buffer.matrix(3)?.row(1)?)?, [4, 5, 6]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn row(self, row: usize) -> Result<Slice<'a, T, A>> {
         let Region { owner, address, row_bytes, .. } = self.window(row..=row, ..)?.region;
         Ok(Slice::new(Region::flat(owner, address, row_bytes)))
     }
 
     /// The rows as layers of `height`.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.zeros::<u8>(24)?;
+    /// let cuboid = buffer.matrix(4)?.layers(3)?;
+    /// assert_eq!((cuboid.width(), cuboid.height(), cuboid.depth()), (4, 3, 2));
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn layers(self, height: usize) -> Result<Matrix3d<'a, T, A>> {
         Matrix3d::new(self.region, height)
     }
 
     /// The rectangle where some rows and some columns cross.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4, 5, 6])?;
+    /// assert_eq!(stream.download(buffer.matrix(3)?.window(.., 1..)?)?, [2, 3, 5, 6]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn window(
         self,
         rows: impl RangeBounds<usize>,

@@ -44,26 +44,60 @@ impl<'a, T: Pod, A> Matrix3d<'a, T, A> {
     }
 
     /// The number of elements in a row.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert_eq!(stream.zeros::<u8>(24)?.matrix(4)?.layers(3)?.width(), 4);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn width(&self) -> usize {
         self.region.row_bytes / size_of::<T>()
     }
 
     /// The number of rows in a layer.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert_eq!(stream.zeros::<u8>(24)?.matrix(4)?.layers(3)?.height(), 3);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn height(&self) -> usize {
         self.height
     }
 
     /// The number of layers.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert_eq!(stream.zeros::<u8>(24)?.matrix(4)?.layers(3)?.depth(), 2);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn depth(&self) -> usize {
         self.depth
     }
 
     /// One layer.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4, 5, 6, 7, 8])?;
+    /// let cube = buffer.matrix(2)?.layers(2)?;
+    /// assert_eq!(stream.download(cube.layer(1)?)?, [5, 6, 7, 8]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn layer(self, layer: usize) -> Result<Matrix<'a, T, A>> {
         Ok(Matrix::new(self.window(layer..=layer, .., ..)?.region))
     }
 
     /// The box where some layers, some rows and some columns cross.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4, 5, 6, 7, 8])?;
+    /// let cube = buffer.matrix(2)?.layers(2)?;
+    /// assert_eq!(stream.download(cube.window(.., 1.., ..)?.layer(1)?)?, [7, 8]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn window(
         self,
         layers: impl RangeBounds<usize>,

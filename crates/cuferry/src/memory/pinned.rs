@@ -29,16 +29,37 @@ impl<T: Pod> PinnedBuffer<T> {
     }
 
     /// The number of elements.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// assert_eq!(device.pinned::<f32>(3)?.len(), 3);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
     /// Whether there are no elements.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// assert!(device.pinned::<f32>(0)?.is_empty());
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// Waits for the work that writes the buffer, and lends its elements.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// let mut pinned = device.pinned(2)?;
+    /// stream.copy(&stream.upload(&[1, 2])?, &mut pinned)?;
+    /// assert_eq!(pinned.read()?, [1, 2]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If they came from a launch that failed.
@@ -49,6 +70,15 @@ impl<T: Pod> PinnedBuffer<T> {
     }
 
     /// Waits for all the work that uses the buffer, and lends its elements to change.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// let (mut pinned, mut buffer) = (device.pinned(2)?, stream.zeros(2)?);
+    /// pinned.write()?.copy_from_slice(&[1, 2]);
+    /// stream.copy(&pinned, &mut buffer)?;
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If they came from a launch that failed. A copy or fill that overwrites them clears that.
@@ -66,11 +96,28 @@ impl<T: Pod> PinnedBuffer<T> {
     }
 
     /// A part for the device to read.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// let (pinned, mut buffer) = (device.pinned::<f32>(100)?, stream.zeros(10)?);
+    /// stream.copy(pinned.slice(90..)?, &mut buffer)?;
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
         self.0.slice(range)
     }
 
     /// A part for the device to write.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// let mut pinned = device.pinned(3)?;
+    /// stream.copy(&stream.upload(&[1, 2])?, pinned.slice_mut(1..)?)?;
+    /// assert_eq!(pinned.read()?, [0, 1, 2]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T, Writable>> {
         self.0.slice_mut(range)
     }

@@ -37,27 +37,61 @@ impl<'a, T: Pod, A> Slice<'a, T, A> {
     }
 
     /// The number of elements.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert_eq!(stream.zeros::<f32>(5)?.slice(2..)?.len(), 3);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn len(&self) -> usize {
         self.region.bytes() / size_of::<T>()
     }
 
     /// Whether there are no elements.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert!(stream.zeros::<f32>(5)?.slice(5..)?.is_empty());
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
     /// A part of this slice.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// assert_eq!(stream.download(buffer.slice(1..)?.slice(..2)?)?, [2, 3]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn slice(self, range: impl RangeBounds<usize>) -> Result<Self> {
         let range = checked_range(range, self.len(), "elements", self.region.owner)?;
         Ok(Self::new(self.region.part(range.start * size_of::<T>()..range.end * size_of::<T>())))
     }
 
     /// The elements before `middle`, and the rest.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// let (first, rest) = buffer.slice(..)?.split_at(1)?;
+    /// assert_eq!((first.len(), rest.len()), (1, 3));
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn split_at(self, middle: usize) -> Result<(Self, Self)> {
         Ok((Self::new(self.region).slice(..middle)?, self.slice(middle..)?))
     }
 
     /// The same bytes as elements of another type, as `bytemuck::cast_slice` gives on the host.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let floats = stream.upload(&[1.0_f32])?;
+    /// assert_eq!(stream.download(floats.slice(..)?.cast::<u32>()?)?, [1.0_f32.to_bits()]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the bytes are not a whole number of `U`s, or are not aligned for one.
@@ -79,6 +113,12 @@ impl<'a, T: Pod, A> Slice<'a, T, A> {
     }
 
     /// The elements as rows of `width`.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert_eq!(stream.zeros::<u8>(10)?.slice(2..)?.matrix(4)?.height(), 2);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn matrix(self, width: usize) -> Result<Matrix<'a, T, A>> {
         let len = self.len();
         let row_bytes = width.checked_mul(size_of::<T>()).filter(|_| len.is_multiple_of(width));
@@ -96,11 +136,29 @@ impl<'a, T: Pod, A> Slice<'a, T, A> {
 
 impl<T: Pod> Slice<'_, T, Writable> {
     /// A shorter borrow of the same elements, for a call that would consume the slice.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// let mut half = buffer.slice_mut(..2)?;
+    /// stream.fill(half.reborrow(), 0)?;
+    /// assert_eq!(stream.download(half)?, [0, 0]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn reborrow(&mut self) -> Slice<'_, T, Writable> {
         Slice::new(self.region)
     }
 
     /// A shared borrow of the same elements.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// let half = buffer.slice_mut(..2)?;
+    /// assert_eq!(stream.download(half.read_only())?, [1, 2]);
+    /// stream.fill(half, 0)?;
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn read_only(&self) -> Slice<'_, T> {
         Slice::new(self.region)
     }

@@ -42,6 +42,15 @@ impl Module {
     /// Points a symbol at `buffer`, which the module then owns. Returns the buffer that was bound before.
     ///
     /// Waits for the module's launches and for the work on the buffer.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let mut module = device.load(&kernels::MODULE)?;
+    /// let before = module.bind(&stream, &gpu::SAMPLES, stream.upload(&[0.5, 1.5])?)?;
+    /// assert!(before.is_none());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn bind<T: Pod>(
         &mut self,
         stream: &Stream,
@@ -56,6 +65,16 @@ impl Module {
     }
 
     /// Takes the buffer back, after the module's launches. The symbol then reads as empty.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let mut module = device.load(&kernels::MODULE)?;
+    /// module.bind(&stream, &gpu::SAMPLES, stream.upload(&[0.5, 1.5])?)?;
+    /// let buffer = module.unbind(&stream, &gpu::SAMPLES)?.unwrap();
+    /// assert_eq!(stream.download(&buffer)?, [0.5, 1.5]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn unbind<T: Pod>(
         &mut self,
         stream: &Stream,
@@ -67,6 +86,15 @@ impl Module {
     }
 
     /// The buffer behind a symbol, to use with any of a [`Stream`]'s copies. Empty if none is bound.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let mut module = device.load(&kernels::MODULE)?;
+    /// module.bind(&stream, &gpu::SAMPLES, stream.upload(&[0.5, 1.5])?)?;
+    /// assert_eq!(stream.download(module.bound(&gpu::SAMPLES)?)?, [0.5, 1.5]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn bound<T: Pod>(&self, symbol: &'static Pointer<T>) -> Result<Slice<'_, T, InModule>> {
         let pointer = self.region_of(symbol.info())?;
         let bindings = self.loaded.held.bindings.lock();

@@ -39,6 +39,15 @@ impl ForeignModule {
 
     /// The symbol that the PTX calls `name`, taken to hold a `T`.
     ///
+    /// ```no_run
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load_ptx("filter", &std::fs::read_to_string("filter.ptx")?)?;
+    /// // __constant__ float taps[3];
+    /// module.symbol::<[f32; 3]>("taps")?.write(&stream, &[0.25, 0.5, 0.25])?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If there is none, its size is not that of `T`, or it is less aligned.
     pub fn symbol<T: Pod>(&self, name: &str) -> Result<Symbol<'_, T>> {
@@ -67,6 +76,14 @@ impl ForeignModule {
     /// values, `*const T`, `*mut T`, and `&[T]` for a pointer followed by a 64-bit length.
     ///
     /// Each launch checks the number and sizes of its arguments against the PTX.
+    ///
+    /// ```no_run
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let module = device.load_ptx("filter", &std::fs::read_to_string("filter.ptx")?)?;
+    /// // extern "C" __global__ void smooth(float* data, int len);
+    /// let kernel = module.kernel::<(*mut f32, i32)>("smooth")?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn kernel<P>(&self, name: &str) -> Result<Kernel<P, Unsafe>> {
         let declarations = self.declarations();
         if declarations.kernel(name).is_none() {

@@ -11,8 +11,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use binding::BindError;
-use cuferry_device::__private::{Fingerprint, SymbolDef, SymbolInfo};
+use cuferry_device::__private::{Fingerprint, SymbolInfo};
 use cuferry_device::KernelDef;
+use cuferry_device::SymbolDef;
 use features::Features;
 pub use foreign::ForeignModule;
 pub use symbol::Symbol;
@@ -53,6 +54,10 @@ impl ModuleSource {
     }
 
     /// The PTX text.
+    ///
+    /// ```
+    /// assert!(kernels::MODULE.ptx().contains(".entry modify_array("));
+    /// ```
     pub fn ptx(&self) -> &'static str {
         self.ptx
     }
@@ -122,6 +127,18 @@ impl Module {
     /// A handle to a `#[kernel]` function. Keep it: this looks the kernel up, and a launch does not.
     // rustc quotes the signature's line, comment and all, to whoever passes a plain function. A trait
     // could carry a message, but callers rely on the coercion to a function pointer.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// use cuferry::Kernel;
+    /// use cuferry_device::Elements;
+    ///
+    /// // The type is the tuple of the kernel's parameters. A struct's field needs it spelt out.
+    /// let plain: Kernel<(Elements<'static, i32>,)> = module.kernel(gpu::modify_array)?;
+    /// let instance = module.kernel(gpu::scale::<f32>)?;
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     #[rustfmt::skip]
     pub fn kernel<P, S>( // The function needs `#[kernel]`, and is passed without `()`.
         &self,
@@ -137,6 +154,19 @@ impl Module {
     }
 
     /// A handle to a static in constant or global memory.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// use cuferry::{Module, Result, Stream, SymbolDef};
+    ///
+    /// fn read_any<S: SymbolDef>(from: &Module, on: &Stream, name: &'static S) -> Result<S::Value> {
+    ///     from.symbol(name)?.read(on)
+    /// }
+    /// assert_eq!(read_any(&module, &stream, &gpu::STEP)?, 1);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn symbol<S: SymbolDef>(&self, symbol: &'static S) -> Result<Symbol<'_, S::Value>> {
         self.region_of(symbol.info()).map(Symbol::new)
     }

@@ -28,11 +28,29 @@ impl<'m, T: Pod> Symbol<'m, T> {
 
     /// Queues a write. Launches queued before it see the old value and those after it the new, on
     /// any stream. Up to 64 KiB, the host does not wait.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let step = module.symbol(&gpu::STEP)?;
+    /// step.write(&stream, &5)?;
+    /// assert_eq!(step.read(&stream)?, 5);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn write(&self, stream: &Stream, value: &T) -> Result<()> {
         stream.upload_into(std::slice::from_ref(value), *self)
     }
 
     /// Waits for the work that can change the symbol, and reads it.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// assert_eq!(module.symbol(&gpu::WEIGHTS)?.read(&stream)?, [0.0; 10]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn read(&self, stream: &Stream) -> Result<T> {
         let mut value = T::zeroed();
         stream.download_into(*self, std::slice::from_mut(&mut value))?;
@@ -42,6 +60,16 @@ impl<'m, T: Pod> Symbol<'m, T> {
 
 impl<'m, T: Pod, const N: usize> Symbol<'m, [T; N]> {
     /// Some of an array's elements, to use with any of a [`Stream`]'s copies.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let weights = module.symbol(&gpu::WEIGHTS)?;
+    /// stream.upload_into(&[0.5, 0.25], weights.slice(8..)?)?;
+    /// assert_eq!(weights.read(&stream)?[9], 0.25);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'m, T, InModule>> {
         Slice::new(self.region).slice(range)
     }

@@ -16,10 +16,11 @@ use bytemuck::Pod;
 
 use super::sides::{copy_command, side};
 use super::{Stream, pages};
-use crate::backend::{Address, Command, free_host_bytes};
+use crate::backend::{Address, Command};
 use crate::memory::{Allocation, Region};
 use crate::order::{Access, Use};
 use crate::staging::Way;
+use crate::system::free_host_bytes;
 use crate::{Error, Result};
 
 /// Covers any constant. Above it the driver is faster, because it overlaps its copy with the bus.

@@ -45,6 +45,12 @@ pub struct Stream {
 
 impl Stream {
     /// Allocates `len` elements and fills them with zeros.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// assert_eq!(stream.download(&stream.zeros::<i32>(3)?)?, [0, 0, 0]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let mut buffer = self.allocate(len, true)?;
         self.fill(&mut buffer, T::zeroed())?;
@@ -70,6 +76,13 @@ impl Stream {
     }
 
     /// Copies `values` into a new buffer. They can be changed as soon as this returns.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[0.5_f32, 1.5])?;
+    /// assert_eq!(buffer.len(), 2);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
         let is_queued = self.fits_scratch(size_of_val(values), SMALL_UPLOAD_BYTES);
         let mut buffer = self.allocate(values.len(), is_queued)?;
@@ -78,6 +91,14 @@ impl Stream {
     }
 
     /// Copies `values` over `to`, after the work that uses `to`. Up to 64 KiB, the host does not wait.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut buffer = stream.zeros(3)?;
+    /// stream.upload_into(&[1, 2], buffer.slice_mut(1..)?)?;
+    /// assert_eq!(stream.download(&buffer)?, [0, 1, 2]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the lengths differ.
@@ -94,6 +115,13 @@ impl Stream {
 
     /// Waits for the work that writes `from`, and copies it into a new `Vec`.
     ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// assert_eq!(stream.download(&buffer)?, [1, 2, 3, 4]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the data came from a launch that failed.
     pub fn download<T: Pod>(&self, from: impl Source<T>) -> Result<Vec<T>> {
@@ -102,6 +130,14 @@ impl Stream {
     }
 
     /// Waits for the work that writes `from`, and copies it over `values`.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let (buffer, mut values) = (stream.upload(&[1, 2])?, [0; 2]);
+    /// stream.download_into(&buffer, &mut values)?;
+    /// assert_eq!(values, [1, 2]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the lengths differ, or the data came from a launch that failed. `values` is then untouched.
@@ -118,6 +154,15 @@ impl Stream {
     /// If both sides are pinned, CUDA does the copy on the host, and this device's other threads wait
     /// meanwhile. `copy_from_slice` on the buffers' elements is then the better way.
     ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// // From one symbol to another, which CUDA has no call for.
+    /// stream.copy(module.symbol(&gpu::TABLE)?, module.symbol(&gpu::TABLE_COPY)?)?;
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the lengths differ, two matrices differ in shape, or the sides overlap.
     pub fn copy<T: Pod>(&self, from: impl Source<T>, to: impl Destination<T>) -> Result<()> {
@@ -125,6 +170,14 @@ impl Stream {
     }
 
     /// Queues a copy of the elements in `from` to the position `to` of the same buffer.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut buffer = stream.upload(&[1, 2, 3, 4])?;
+    /// stream.copy_within(&mut buffer, ..2, 2)?;
+    /// assert_eq!(stream.download(&buffer)?, [1, 2, 1, 2]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If a range is out of bounds, or the two overlap: unlike a slice's, a device copy has no order.
@@ -140,6 +193,14 @@ impl Stream {
     }
 
     /// Queues setting every element to `value`.
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let mut buffer = stream.zeros(2)?;
+    /// stream.fill(&mut buffer, 0.5_f32)?;
+    /// assert_eq!(stream.download(&buffer)?, [0.5, 0.5]);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn fill<T: Pod>(&self, to: impl Destination<T>, value: T) -> Result<()> {
         self.accepts(&to.region())?;
         self.fill_region(to.region(), bytemuck::bytes_of(&value))
@@ -147,12 +208,30 @@ impl Stream {
 
     /// Marks the end of the work queued so far, for timing. To record work, see
     /// [`Recording`](crate::Recording).
+    ///
+    /// ```
+    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
+    /// let (start, end) = (stream.record()?, stream.record()?);
+    /// println!("{:?}", end.elapsed_since(&start)?);
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     pub fn record(&self) -> Result<Event> {
         Event::at_end_of(self.live("take the time")?)
     }
 
     /// Waits for all the work on this stream. Reads wait by themselves, so this is for timing, and
     /// for kernels whose results nobody reads.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// # let stream = device.stream()?;
+    /// # let module = device.load(&kernels::MODULE)?;
+    /// let mut data = stream.zeros(3)?;
+    /// module.kernel(gpu::poke)?.launch(&stream, (&mut data, 3, 7))?;
+    /// // The index is out of bounds. Nothing has read `data`, so the panic comes out here.
+    /// assert!(stream.synchronize().is_err());
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
     ///
     /// # Errors
     /// The first panic on this stream that no call has reported yet. The next call gives the next,

@@ -5,9 +5,9 @@ use std::mem::MaybeUninit;
 use std::{slice, thread};
 
 use crate::staging::copier_count;
+use crate::system::prefer_huge_pages;
 
 const PAGE: usize = 4 << 10;
-const HUGE_PAGE: usize = 2 << 20;
 /// Below this the allocator often reuses memory that is mapped already.
 const LEAST_BYTES: usize = 32 << 20;
 
@@ -28,15 +28,4 @@ pub fn map_ahead<T>(memory: &mut [MaybeUninit<T>]) {
             _ = thread::Builder::new().spawn_scoped(scope, touch);
         }
     });
-}
-
-fn prefer_huge_pages(bytes: &mut [MaybeUninit<u8>]) {
-    let skipped = bytes.as_ptr().align_offset(HUGE_PAGE).min(bytes.len());
-    let (pages, _) = bytes[skipped..].as_chunks_mut::<HUGE_PAGE>();
-    if !pages.is_empty() {
-        // SAFETY: the range is ours, and the advice changes no contents.
-        unsafe {
-            libc::madvise(pages.as_mut_ptr().cast(), size_of_val(pages), libc::MADV_HUGEPAGE)
-        };
-    }
 }

@@ -3,6 +3,7 @@
 mod atomic;
 mod items;
 mod math;
+mod system;
 
 use core::cell::Cell;
 use core::ptr;
@@ -269,13 +270,12 @@ pub(crate) fn dynamic_shared() -> *mut u8 {
 /// Prints `text`, whose last byte is its only NUL.
 pub(crate) fn print(text: &[u8]) {
     use std::io::Write;
-    use std::os::fd::AsFd;
     // Host code can print too, and then there is no kernel's stack to check.
     if !CURRENT.get().is_null() {
         with_thread(|thread| thread.runtime.check_stack());
     }
     // The host may hold `Stdout`'s lock while it waits for this kernel, so go around that.
-    let output = std::io::stdout().as_fd().try_clone_to_owned().map(std::fs::File::from);
+    let output = system::bare_stdout();
     // As on a GPU, output that cannot be delivered does not fail the kernel.
     _ = output.and_then(|mut output| output.write_all(&text[..text.len() - 1]));
 }

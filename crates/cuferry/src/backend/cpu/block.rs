@@ -33,6 +33,7 @@ pub enum Wait {
         mask: u32,
     },
     /// It has overflowed its stack, and cannot go on.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     Forever,
 }
 

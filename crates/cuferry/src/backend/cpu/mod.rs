@@ -21,6 +21,7 @@ use cuferry_ptx::Declarations;
 use self::watch::Watching;
 pub use self::watch::Writers;
 use super::{ALIGNMENT, Address, Backend, Graph, Place, Program, Queue, SavedCommand};
+use crate::system::{free_host_bytes, host_bytes};
 use crate::{CostReport, DeviceInfo, Error, Options, Result};
 
 pub struct Cpu {
@@ -33,7 +34,7 @@ impl Cpu {
         panics::install_hook();
         let info = DeviceInfo {
             name: "CPU".into(),
-            memory_bytes: host_bytes(libc::_SC_PHYS_PAGES),
+            memory_bytes: host_bytes(),
             // As on an H100.
             shared_bytes_per_block: 227 << 10,
             gpu: None,
@@ -49,20 +50,9 @@ impl Drop for Cpu {
     }
 }
 
-fn host_bytes(pages: libc::c_int) -> usize {
-    // SAFETY: `sysconf` only reads a number.
-    unsafe { (libc::sysconf(pages) * libc::sysconf(libc::_SC_PAGESIZE)).max(0) as usize }
-}
-
-pub fn free_host_bytes() -> usize {
-    host_bytes(libc::_SC_AVPHYS_PAGES)
-}
-
 fn allocate(bytes: usize) -> Result<Address> {
     // The system would promise more than it has, and end the process when the memory is touched.
-    let layout = Layout::from_size_align(bytes, ALIGNMENT)
-        .ok()
-        .filter(|_| bytes <= host_bytes(libc::_SC_PHYS_PAGES));
+    let layout = Layout::from_size_align(bytes, ALIGNMENT).ok().filter(|_| bytes <= host_bytes());
     // Zeroed, because a kernel may read what a failed launch has left unwritten.
     // SAFETY: the size is not zero.
     let address = layout.map_or(0, |layout| unsafe { alloc::alloc_zeroed(layout) } as Address);

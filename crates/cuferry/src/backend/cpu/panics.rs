@@ -5,10 +5,7 @@
 //! abort that follows, so it is left to happen, once the launch's first failure has been printed.
 
 use std::any::Any;
-use std::fs::File;
 use std::io::Write;
-use std::mem::ManuallyDrop;
-use std::os::fd::FromRawFd;
 use std::panic::{self, Location, PanicHookInfo};
 use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,6 +14,7 @@ use std::{fmt, thread};
 use cuferry_device::__private::Report;
 
 use super::block;
+use crate::system;
 
 /// Only a hook learns where a panic happened. This one keeps kernels' panics off the terminal, and
 /// passes all others on.
@@ -58,9 +56,7 @@ pub fn message_of(payload: &(dyn Any + Send)) -> &str {
 /// Prints an error before an abort. It neither locks nor allocates, so a signal handler can call
 /// it, and it goes around a test harness, which would hold the text back.
 pub fn print_last_words(error: fmt::Arguments) {
-    // SAFETY: standard error stays open, because the file is never dropped.
-    let mut stderr = ManuallyDrop::new(unsafe { File::from_raw_fd(libc::STDERR_FILENO) });
-    _ = writeln!(stderr, "error: {error}");
+    _ = writeln!(system::bare_stderr(), "error: {error}");
 }
 
 /// Which thread failed, where and why.

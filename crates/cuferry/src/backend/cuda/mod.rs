@@ -21,11 +21,16 @@ use cust::device::{Device, DeviceAttribute};
 use cust::sys::cudaError_enum::CUDA_SUCCESS;
 use cust::{CudaApiVersion, CudaFlags, sys};
 use queue::CudaQueue;
-use status::{NO_DEVICE, Status};
+use status::{NO_DEVICE, SYSTEM_REFUSED, Status};
 pub use status::{OUT_OF_MEMORY, is_fatal};
 
-use super::{Address, Backend, Graph, Place, Program, Queue, SavedCommand, free_host_bytes};
+use super::{Address, Backend, Graph, Place, Program, Queue, SavedCommand};
+use crate::error::START_DRIVER;
+use crate::system::free_host_bytes;
 use crate::{DeviceInfo, Error, GpuInfo, Result};
+
+/// Before `sm_70` the threads of a warp cannot wait for each other, and the collectives count on that.
+const OLDEST_CAPABILITY: (u32, u32) = (7, 0);
 
 pub struct Cuda {
     context: PrimaryContext,
@@ -45,7 +50,7 @@ unsafe impl<T> Sync for Handle<T> {}
 impl Cuda {
     pub fn open(ordinal: u32) -> Result<Self> {
         driver::library()?;
-        let count = match cust::init(CudaFlags::empty()).trying_to("initialize the NVIDIA driver") {
+        let count = match cust::init(CudaFlags::empty()).trying_to(START_DRIVER) {
             Err(Error::Driver { code: NO_DEVICE, .. }) => 0,
             started => started.and_then(|()| Device::num_devices().trying_to("count the GPUs"))?,
         };
@@ -62,6 +67,11 @@ impl Cuda {
             info,
             freeing: OnceLock::new(),
         })
+    }
+
+    /// Whether the GPU is older than any that kernels can be compiled for.
+    pub fn is_too_old(&self) -> bool {
+        self.gpu().capability < OLDEST_CAPABILITY
     }
 
     fn gpu(&self) -> &GpuInfo {
@@ -146,7 +156,9 @@ impl Backend for Cuda {
         };
         match status.trying_to(format_args!("allocate {bytes} bytes of {memory} memory")) {
             Ok(()) => Ok(if place == Place::Device { on_device } else { on_host as Address }),
-            Err(Error::Driver { code: OUT_OF_MEMORY, .. }) => {
+            Err(Error::Driver { code, .. })
+                if code == OUT_OF_MEMORY || (code, place) == (SYSTEM_REFUSED, Place::Pinned) =>
+            {
                 let free =
                     if place == Place::Device { self.free_bytes()? } else { free_host_bytes() };
                 Err(Error::OutOfMemory { memory, requested: bytes, free, operation: None })

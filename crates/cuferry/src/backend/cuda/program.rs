@@ -14,7 +14,7 @@ use cust::sys::{self, CUfunction_attribute, CUjit_option};
 use parking_lot::Mutex;
 
 use super::status::{UNSUPPORTED_PTX_VERSION, is_fatal};
-use super::{Handle, PrimaryContext, Status, driver};
+use super::{Handle, OLDEST_CAPABILITY, PrimaryContext, Status, driver};
 use crate::backend::{Address, Function, Needs, Program};
 use crate::{Error, GpuInfo, Result};
 
@@ -80,8 +80,14 @@ impl Module {
             .parse()
             .is_ok_and(|needed: u32| needed > this_gpu)
         {
+            let help = match gpu.capability < OLDEST_CAPABILITY {
+                true => "cuferry compiles for sm_70 and later, so choose the `cpu` device".into(),
+                false => {
+                    format!("build it for sm_{this_gpu} or older; cuferry-build reads CUFERRY_ARCH")
+                }
+            };
             return Err(refuse(format!(
-                "it was built for {target}, but this GPU is sm_{this_gpu}\n  help: build it for sm_{this_gpu} or older; cuferry-build reads CUFERRY_ARCH"
+                "it was built for {target}, but this GPU is sm_{this_gpu}\n  help: {help}"
             )));
         }
 

@@ -14,6 +14,7 @@ pub const INVALID_VALUE: u32 = 1;
 pub const OUT_OF_MEMORY: u32 = 2;
 pub const NO_DEVICE: u32 = 100;
 pub const UNSUPPORTED_PTX_VERSION: u32 = 222;
+pub const SYSTEM_REFUSED: u32 = 304;
 
 /// Whether the code is "sticky": the context is lost, and every later call returns it too.
 pub fn is_fatal(code: u32) -> bool {

@@ -1,8 +1,6 @@
 //! Stops a thread that runs into the guard page at the end of its stack.
 //!
-//! A thread that calls the device, to reach a symbol, to wait or to print, has its stack checked
-//! first, and unwinds like any that panics. One that only recurses gets a `SIGSEGV` instead, at an
-//! instruction from which nothing can unwind. Its frames can only be discarded.
+//! It gets a `SIGSEGV`, at an instruction from which nothing can unwind. Its frames can only be discarded.
 //!
 //! Rust allows that for frames with no destructor to run and no `catch_unwind`, as it does for
 //! `longjmp`. It matters, because a kernel's native build can use `std`: its frames could hold a lock,
@@ -19,28 +17,12 @@
 use std::cell::RefCell;
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
-use std::{fmt, mem, process, ptr};
+use std::{mem, process, ptr};
 
 use corosensei::stack::{DefaultStack, Stack};
 
-use super::block::{self, Wait, call_kernel};
-use super::panics::print_last_words;
-
-/// The message for a thread that has run out of stack.
-pub struct Overflow {
-    pub stack_bytes: usize,
-}
-
-impl fmt::Display for Overflow {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "stack overflow: this thread needs more than its {} bytes of stack\n  \
-             help: recurse less deeply, or ask for more with `#[kernel(stack = BYTES)]`",
-            self.stack_bytes
-        )
-    }
-}
+use super::super::block::{self, Wait, call_kernel};
+use super::super::panics::print_last_words;
 
 type Handler = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
 

@@ -28,7 +28,12 @@ macro_rules! begin_function {
                     concat!($name, ":"),
                 )
             }
-            _ => { compile_error!("cuferry runs on Linux only") }
+            target_os = "macos" => {
+                concat!(".globl _", $name, "\n.private_extern _", $name, "\n_", $name, ":")
+            }
+            // A DLL exports only what it lists.
+            windows => { concat!(".globl ", $name, "\n", $name, ":") }
+            _ => { compile_error!("cuferry runs on Linux, macOS and Windows only") }
         }
     };
 }

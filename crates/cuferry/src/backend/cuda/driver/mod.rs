@@ -13,28 +13,15 @@ mod hidden;
 mod functions;
 
 use std::cell::Cell;
-use std::error::Error as _;
 use std::ptr;
 use std::sync::LazyLock;
 
 use cust::sys::{CUmodule, CUresult};
 use libloading::Library;
 
-use crate::{Error, Result};
+use crate::{Error, Result, system};
 
-const FILE: &str = "libcuda.so.1";
-
-static DRIVER: LazyLock<Result<Library>> = LazyLock::new(|| {
-    // SAFETY: loading NVIDIA's driver runs only its own initializers.
-    unsafe { Library::new(FILE) }.map_err(|error| {
-        let reason = error.source().unwrap_or(&error).to_string();
-        if reason.starts_with(FILE) && reason.ends_with("No such file or directory") {
-            Error::NoGpu { reason: "no NVIDIA driver is installed" }
-        } else {
-            Error::BrokenDriver { reason }
-        }
-    })
-});
+static DRIVER: LazyLock<Result<Library>> = LazyLock::new(system::open_driver);
 
 /// Why a forwarder failed.
 #[derive(Clone, Copy)]

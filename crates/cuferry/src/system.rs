@@ -1,0 +1,93 @@
+//! What differs between Linux, macOS and Windows.
+//!
+//! Two more files depend on the system, each for one job: `hidden.rs` on the format of its object
+//! files, and `overflow/signal.rs` on Linux's signals.
+
+use std::error::Error as _;
+use std::fs::File;
+use std::io;
+use std::mem::{ManuallyDrop, MaybeUninit};
+
+use libloading::Library;
+
+use crate::{Error, Result};
+
+pub fn open_driver() -> Result<Library> {
+    if cfg!(target_os = "macos") {
+        return Err(Error::NoGpu { reason: "macOS has no NVIDIA driver" });
+    }
+    let file = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+    // SAFETY: loading NVIDIA's driver runs only its own initializers.
+    unsafe { Library::new(file) }.map_err(|error| {
+        let reason = error.source().unwrap_or(&error).to_string();
+        let (is_missing, reason) = match cfg!(windows) {
+            true => (reason.ends_with("(os error 126)"), format!("{file}: {reason}")),
+            false => {
+                (reason.starts_with(file) && reason.ends_with("No such file or directory"), reason)
+            }
+        };
+        match is_missing {
+            true => Error::NoGpu { reason: "no NVIDIA driver is installed" },
+            false => Error::BrokenDriver { reason },
+        }
+    })
+}
+
+/// The size of the host's memory.
+pub fn host_bytes() -> usize {
+    cfg_select! {
+        target_os = "linux" => { bytes_of_pages(libc::_SC_PHYS_PAGES) }
+        _ => { memory().total_memory() as usize }
+    }
+}
+
+pub fn free_host_bytes() -> usize {
+    cfg_select! {
+        target_os = "linux" => { bytes_of_pages(libc::_SC_AVPHYS_PAGES) }
+        _ => { memory().available_memory() as usize }
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn bytes_of_pages(pages: libc::c_int) -> usize {
+    // SAFETY: `sysconf` only reads a number.
+    unsafe { (libc::sysconf(pages) * libc::sysconf(libc::_SC_PAGESIZE)).max(0) as usize }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn memory() -> sysinfo::System {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    system
+}
+
+/// Asks for pages of 2 MiB, of which far fewer need mapping. Only Linux gives them for the asking.
+pub fn prefer_huge_pages(bytes: &mut [MaybeUninit<u8>]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = bytes.as_ptr().align_offset(HUGE_PAGE).min(bytes.len());
+    let (pages, _) = bytes[skipped..].as_chunks_mut::<HUGE_PAGE>();
+    if !pages.is_empty() {
+        #[cfg(target_os = "linux")]
+        // SAFETY: the range is ours, and the advice changes no contents.
+        unsafe {
+            libc::madvise(pages.as_mut_ptr().cast(), size_of_val(pages), libc::MADV_HUGEPAGE)
+        };
+    }
+}
+
+/// Standard error, without the lock and the test harness's capture that `io::stderr` comes with.
+pub fn bare_stderr() -> ManuallyDrop<File> {
+    // SAFETY: standard error stays open, because the file is never dropped.
+    ManuallyDrop::new(unsafe {
+        cfg_select! {
+            windows => {{
+                use std::os::windows::io::{AsRawHandle, FromRawHandle};
+                File::from_raw_handle(io::stderr().as_raw_handle())
+            }}
+            _ => {{
+                use std::os::fd::{AsRawFd, FromRawFd};
+                File::from_raw_fd(io::stderr().as_raw_fd())
+            }}
+        }
+    })
+}
