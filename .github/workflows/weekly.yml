@@ -1,0 +1,29 @@
+name: Newest Rust
+
+on:
+  schedule:
+    - cron: "41 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  newest:
+    strategy:
+      fail-fast: false
+      matrix:
+        rust: [stable, beta]
+        # The first must pass. The second shows what adding that version will take: see CONTRIBUTING.md.
+        kernels: [tested, untested]
+    continue-on-error: ${{ matrix.kernels == 'untested' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    env:
+      RUSTUP_TOOLCHAIN: ${{ matrix.rust }}
+      CUFERRY_UNTESTED_RUST: ${{ matrix.kernels == 'untested' && '1' || '0' }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" 1.96.0 --profile minimal --component rust-src
+      # The compiler's own messages change from version to version.
+      - run: cargo test --locked --workspace --no-fail-fast -- --skip each_mistake_gets_its_message
