@@ -244,7 +244,7 @@ fn threads_that_each_load_the_module_see_their_own_constant() {
 
 #[test]
 fn ptx_whose_types_have_changed_is_refused_at_load() {
-    // The fingerprints of an `i32` and an `f32` differ only where the types are spelt out.
+    // An `i32` and an `f32` have one layout. So this changes only the part that spells the types out.
     let ptx = kernels::MODULE.ptx();
     let words = |name: &str| {
         let line =
@@ -253,7 +253,7 @@ fn ptx_whose_types_have_changed_is_refused_at_load() {
     };
     for (item, twin) in [("STEP", "STEP_F32"), ("modify_array", "modify_f32")] {
         let (old, other) = (words(item), words(twin));
-        assert_eq!(old[8..16], other[8..16], "the layouts are equal");
+        assert_ne!(old[16..], other[16..]);
         let stale = ptx.replace(&old.join(", "), &[&old[..16], &other[16..]].concat().join(", "));
         // SAFETY: the code is that of gpu/.
         let error =

@@ -192,7 +192,8 @@ impl Builder {
         limits::check(&ptx)?;
         Ok(Compiled {
             name: bitcode.name,
-            ptx: ptx + &features::comments(self, &bitcode.crates)?,
+            ptx: format!("{ptx}// compiled by {}\n", toolchain.rust)
+                + &features::comments(self, &bitcode.crates)?,
             inputs: bitcode.inputs,
             variables: bitcode.variables,
         })

@@ -10,8 +10,10 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 /// Each `pub fn` of the `public` types in a file or a folder, and whether its documentation has code.
 fn methods(path: &Path, public: &[&str]) -> Vec<(String, bool)> {
     if path.is_dir() {
-        let entries = fs::read_dir(path).unwrap();
-        return entries.flat_map(|entry| methods(&entry.unwrap().path(), public)).collect();
+        let entries = fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path());
+        // The back ends are private, and have an `Event` and a `Module` of their own.
+        let entries = entries.filter(|entry| !entry.ends_with("backend"));
+        return entries.flat_map(|entry| methods(&entry, public)).collect();
     }
     let (mut found, mut is_public, mut is_excused) = (Vec::new(), false, false);
     for line in fs::read_to_string(path).unwrap().lines() {

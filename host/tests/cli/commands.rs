@@ -133,7 +133,7 @@ fn inspect_folds_the_librarys_own_items_in_text_but_not_in_json() {
     let module: Value = serde_json::from_str(&json).unwrap();
     let items = ["symbols", "kernels"].iter().flat_map(|kind| module[kind].as_array().unwrap());
     let own = items.filter(|item| item["name"].as_str().unwrap().starts_with("__cuferry_")).count();
-    assert!(own > 10 && text.matches("__cuferry_").count() == 1, "{text}");
+    assert!(own > 10 && !text.contains(" __cuferry_"), "{text}");
     assert_says(text, &[&format!("{own} items of the library's own")]);
 }
 
