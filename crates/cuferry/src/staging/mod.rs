@@ -32,7 +32,7 @@ const SLOTS: usize = 8;
 /// More would share the bus, and all arrive late.
 const IN_FLIGHT: usize = 3;
 /// Below this the driver's own upload is as fast.
-const LEAST_UPLOAD_BYTES: usize = 768 << 10;
+const LEAST_UPLOAD_BYTES: usize = 384 << 10;
 /// A helper is woken for each this many bytes.
 const BYTES_PER_HELPER: usize = 256 << 10;
 /// Starting a chunk takes as long as moving about this much.
@@ -106,7 +106,9 @@ impl Staging {
         // Each chunk has a fixed cost, and the bus idles while the first is filled and the last is
         // drained. The geometric mean balances the two.
         let ideal = bytes.saturating_mul(CHUNK_COST_BYTES).isqrt().next_multiple_of(ALIGNMENT);
-        let layout = Layout::within(columns, len, ideal.min(self.slot_bytes));
+        // Several columns compete for the host's shared cache. Smaller chunks keep the ring in it.
+        let most = if columns.len() > 1 { self.slot_bytes / 2 } else { self.slot_bytes };
+        let layout = Layout::within(columns, len, ideal.min(most));
         if layout.bytes > self.slot_bytes {
             return None;
         }
