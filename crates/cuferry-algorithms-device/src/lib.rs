@@ -25,7 +25,7 @@
 //! # How they work
 //!
 //! Memory is the bottleneck, so each kernel reads its input only once. A block takes one *tile* of it,
-//! 30 to 40 KiB, into its threads' registers. What it then needs from the tiles before it, such as
+//! 30 to 64 KiB, into its threads' registers. What it then needs from the tiles before it, such as
 //! their sum, it gets from their blocks while they run. Read `tile.rs`, `chain.rs` and `reduce.rs`
 //! first, and `sort/` last.
 
@@ -59,5 +59,6 @@ pub mod __private {
     pub use crate::sort::{
         Row, passes, scratch_rows as sort_scratch_rows, tile_len as sort_tile_len,
     };
-    pub use crate::tile::{THREADS, len_in_runs as tile_len};
+    pub use crate::tile::THREADS;
+    pub use crate::{reduce::tile_len as reduce_tile_len, scan::tile_len as scan_tile_len};
 }

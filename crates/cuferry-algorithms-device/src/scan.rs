@@ -8,9 +8,18 @@ use crate::reduce::total_of_warp;
 use crate::tile::{self, THREADS};
 use crate::unrolled::unrolled;
 
+/// The elements in a tile of [`scan`].
+pub const fn tile_len<T>() -> usize {
+    tile::len_in_runs::<T>(rounds::<T>())
+}
+
+const fn rounds<T>() -> usize {
+    tile::rounds_of_runs::<T>(tile::REGISTERS_FOR_SCAN)
+}
+
 /// Sets each element of `output` to `initial` combined with the input before it, and with its own input
 /// too unless `is_inclusive` is 0. `cuferry_algorithms::inclusive_scan` and `exclusive_scan` launch it.
-#[kernel(block = THREADS, resident_blocks = 3)]
+#[kernel(block = THREADS, resident_blocks = 2)]
 pub fn scan<O: Operator>(
     input: &[O::Value],
     initial: O::Value,
@@ -21,19 +30,20 @@ pub fn scan<O: Operator>(
     #[address_space(shared)]
     static BOARD: Board<O::Value>;
 
-    let tile_len = tile::len_in_runs::<O::Value>();
+    let (tile_len, rounds) = (self::tile_len::<O::Value>(), self::rounds::<O::Value>());
     tile::fetch_early(input, tile_len);
     let chain = Chain::<O>::join(&scratch, BOARD);
     let start = chain.tile * tile_len;
     let run_len = tile::run_len::<O::Value>();
-    let mut mine = tile::load_runs(&input[start..], O::identity());
+    let mut mine = tile::load_runs(&input[start..], rounds, O::identity());
 
     // Later tiles are waiting for the total, so that comes first.
-    let of_warp = total_of_warp::<O, O::Value>(|round, i| mine[round * run_len + i]);
+    let of_warp = total_of_warp::<O, O::Value>(rounds, |round, i| mine[round * run_len + i]);
     let earlier_warps = chain.post(of_warp);
 
-    let mut before_round = O::combine(O::combine(initial, chain.earlier_tiles()), earlier_warps);
-    unrolled!(tile::rounds_of_runs::<O::Value>(), |round| {
+    // Earlier tiles need time to post theirs. Meanwhile the warp scans its share as if it came first.
+    let mut before_round = O::identity();
+    unrolled!(self::rounds::<O::Value>(), |round| {
         let run = &mut mine[round * run_len..][..run_len];
         let runs = scan_lanes::<O>(run[1..].iter().copied().fold(run[0], O::combine));
         let mut before = O::combine(before_round, runs.earlier_lanes);
@@ -42,7 +52,14 @@ pub fn scan<O: Operator>(
             *element = if is_inclusive != 0 { including } else { before };
             before = including;
         }
-        before_round = O::combine(before_round, runs.total);
+        before_round = warp::shuffle(before, warp::SIZE - 1);
     });
-    tile::store_runs(&output[start..], mine);
+
+    let before_warp = O::combine(O::combine(initial, chain.earlier_tiles()), earlier_warps);
+    unrolled!(self::rounds::<O::Value>(), |round| {
+        for element in &mut mine[round * run_len..][..run_len] {
+            *element = O::combine(before_warp, *element);
+        }
+    });
+    tile::store_runs(&output[start..], rounds, mine);
 }

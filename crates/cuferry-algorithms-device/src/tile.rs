@@ -20,14 +20,14 @@ pub const THREADS: usize = 256;
 pub const LANES: usize = warp::SIZE as usize;
 pub const WARPS: usize = THREADS / LANES;
 
-/// The registers that a thread fills with single elements, or with runs. Larger tiles wait for each
-/// other less often, but these are the most that leave the kernels enough for their work.
+/// The registers that a thread fills with elements. Larger tiles wait for each other less often, but
+/// must leave a kernel enough for its work. A scan does the least with each element.
 pub const REGISTERS: usize = 32;
-const REGISTERS_FOR_RUNS: usize = 40;
+pub const REGISTERS_FOR_SCAN: usize = 64;
 
 /// A thread's elements. An array's length cannot depend on the size of `T`, so this has room for the
 /// smallest, and the compiler drops those that are not used.
-pub type Mine<T> = [T; REGISTERS_FOR_RUNS];
+pub type Mine<T> = [T; REGISTERS_FOR_SCAN];
 
 /// How many rounds fill `registers`, if each brings a thread `words`.
 pub const fn rounds(registers: usize, words: usize) -> usize {
@@ -43,13 +43,13 @@ pub const fn run_len<T>() -> usize {
     }
 }
 
-pub const fn rounds_of_runs<T>() -> usize {
-    rounds(REGISTERS_FOR_RUNS, run_len::<T>() * words::count::<T>())
+pub const fn rounds_of_runs<T>(registers: usize) -> usize {
+    rounds(registers, run_len::<T>() * words::count::<T>())
 }
 
 /// The elements in a tile that is read in runs.
-pub const fn len_in_runs<T>() -> usize {
-    THREADS * rounds_of_runs::<T>() * run_len::<T>()
+pub const fn len_in_runs<T>(rounds: usize) -> usize {
+    THREADS * rounds * run_len::<T>()
 }
 
 #[inline(always)]
@@ -133,21 +133,21 @@ macro_rules! with_run_len {
 
 /// Like [`load`], one run after another, and with `filler` past the end.
 #[inline(always)]
-pub fn load_runs<T: Pod>(rest: &[T], filler: T) -> Mine<T> {
-    with_run_len!(load_runs_of(rest, filler))
+pub fn load_runs<T: Pod>(rest: &[T], rounds: usize, filler: T) -> Mine<T> {
+    with_run_len!(load_runs_of(rest, rounds, filler))
 }
 
 /// The reverse of [`load_runs`].
 #[inline(always)]
-pub fn store_runs<T: Pod>(rest: &[AtomicCell<T>], mine: Mine<T>) {
-    with_run_len!(store_runs_of(rest, mine))
+pub fn store_runs<T: Pod>(rest: &[AtomicCell<T>], rounds: usize, mine: Mine<T>) {
+    with_run_len!(store_runs_of(rest, rounds, mine))
 }
 
 #[inline(always)]
-fn load_runs_of<T: Pod, const RUN: usize>(rest: &[T], filler: T) -> Mine<T> {
-    let (mut mine, rounds) = ([filler; _], rounds_of_runs::<T>());
+fn load_runs_of<T: Pod, const RUN: usize>(rest: &[T], rounds: usize, filler: T) -> Mine<T> {
+    let mut mine = [filler; _];
     let (my_runs, _) = mine.as_chunks_mut::<RUN>();
-    if let Some(runs) = rest.get(..len_in_runs::<T>()).and_then(Runs::new) {
+    if let Some(runs) = rest.get(..len_in_runs::<T>(rounds)).and_then(Runs::new) {
         for round in 0..rounds {
             my_runs[round] = runs.get(place(round, rounds));
         }
@@ -165,9 +165,9 @@ fn load_runs_of<T: Pod, const RUN: usize>(rest: &[T], filler: T) -> Mine<T> {
 }
 
 #[inline(always)]
-fn store_runs_of<T: Pod, const RUN: usize>(rest: &[AtomicCell<T>], mine: Mine<T>) {
-    let ((my_runs, _), rounds) = (mine.as_chunks::<RUN>(), rounds_of_runs::<T>());
-    if let Some(runs) = rest.get(..len_in_runs::<T>()).and_then(Runs::new) {
+fn store_runs_of<T: Pod, const RUN: usize>(rest: &[AtomicCell<T>], rounds: usize, mine: Mine<T>) {
+    let (my_runs, _) = mine.as_chunks::<RUN>();
+    if let Some(runs) = rest.get(..len_in_runs::<T>(rounds)).and_then(Runs::new) {
         for round in 0..rounds {
             runs.set(place(round, rounds), my_runs[round]);
         }

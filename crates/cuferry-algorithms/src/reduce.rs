@@ -2,7 +2,7 @@
 
 use cuferry::__private::{Overwritten, check_lengths};
 use cuferry::{Kernel, Module, Pod, Result, Stream};
-use cuferry_algorithms_device::__private::tile_len;
+use cuferry_algorithms_device::__private::reduce_tile_len;
 use cuferry_algorithms_device::{self as device, Operator, ReduceKernel, Reduction};
 use cuferry_device::{Cells, Listed};
 #[cfg(feature = "reduce")]
@@ -48,7 +48,7 @@ fn launch<T: Pod, V: Pod>(
 ) -> Result<()> {
     let (input, result) = (input.elements()?, result.elements_mut()?);
     check_lengths::<V>("reduce", ("a result", 1), ("the output", result.len()))?;
-    let (shape, mut scratch) = chain::<V>(stream, input.len(), tile_len::<T>())?;
+    let (shape, mut scratch) = chain::<V>(stream, input.len(), reduce_tile_len::<T>())?;
     kernel.launch_with(stream, shape, (input, &mut scratch, Overwritten(result)))
 }
 

@@ -2,7 +2,7 @@
 
 use cuferry::__private::{Overwritten, check_lengths};
 use cuferry::{Kernel, Module, Pod, Result, Stream};
-use cuferry_algorithms_device::__private::tile_len;
+use cuferry_algorithms_device::__private::scan_tile_len;
 use cuferry_algorithms_device::{self as device, Operator, ScanKernel};
 use cuferry_device::{Cells, Listed};
 #[cfg(feature = "scan")]
@@ -54,7 +54,7 @@ fn launch<T: Pod>(
 ) -> Result<()> {
     let (input, output) = (input.elements()?, output.elements_mut()?);
     check_lengths::<T>("scan", ("the input", input.len()), ("the output", output.len()))?;
-    let (shape, mut scratch) = chain::<T>(stream, input.len(), tile_len::<T>())?;
+    let (shape, mut scratch) = chain::<T>(stream, input.len(), scan_tile_len::<T>())?;
     let arguments = (input, initial, u32::from(is_inclusive), &mut scratch, Overwritten(output));
     kernel.launch_with(stream, shape, arguments)
 }

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use cuferry::Shape;
 use cuferry_algorithms as algorithms;
-use cuferry_algorithms_device::__private::{select_tile_len, sort_tile_len, tile_len};
+use cuferry_algorithms_device::__private::{
+    reduce_tile_len, scan_tile_len, select_tile_len, sort_tile_len,
+};
 use cuferry_algorithms_device::Operator;
 use generic_kernels::algorithms::*;
 
@@ -20,7 +22,7 @@ fn functions(len: usize) -> Vec<Affine> {
 #[test]
 fn an_operator_need_not_be_commutative() -> Result {
     let (device, module, stream) = with_generic_kernels();
-    let tile = tile_len::<Affine>();
+    let tile = scan_tile_len::<Affine>();
     for (len, offset) in cases(&device, tile).into_iter().chain([(67 * tile, 0)]) {
         let (values, initial) = (functions(len), Affine { scale: 3, shift: 5, steps: 7 });
         let (input, mut output) =
@@ -44,7 +46,7 @@ fn an_operator_need_not_be_commutative() -> Result {
 #[test]
 fn a_reduction_maps_each_element_with_its_index() -> Result {
     let (device, module, stream) = with_generic_kernels();
-    for (len, offset) in cases(&device, tile_len::<u8>()) {
+    for (len, offset) in cases(&device, reduce_tile_len::<u8>()) {
         let bytes = random::<u8>(len, 1);
         let expected: u64 = (0..).zip(&bytes).map(|(i, &byte)| i * (u64::from(byte) + 1)).sum();
         let input = Framed::new(&stream, &bytes, offset);

@@ -5,7 +5,9 @@ use std::ops::{Bound, RangeBounds};
 
 use cuferry::{Device, Pod, Stream};
 use cuferry_algorithms::{self as algorithms, Keep, Primitive};
-use cuferry_algorithms_device::__private::{select_tile_len, sort_tile_len, tile_len};
+use cuferry_algorithms_device::__private::{
+    reduce_tile_len, scan_tile_len, select_tile_len, sort_tile_len,
+};
 use cuferry_device::number;
 use proptest::prelude::*;
 
@@ -110,7 +112,8 @@ macro_rules! for_each_type {
             #[test]
             fn reductions_scans_and_selections_are_right() -> Result {
                 let (device, stream) = open();
-                for (len, offset) in cases(&device, tile_len::<$type>()) {
+                let tiles = [reduce_tile_len::<$type>(), scan_tile_len::<$type>()];
+                for (len, offset) in tiles.into_iter().flat_map(|tile| cases(&device, tile)) {
                     check_sums::<$type>(&stream, len, offset, 1)?;
                     check_extremes::<$type>(&stream, len, offset, 2)?;
                 }
@@ -162,7 +165,7 @@ fn any_length_offset_and_values_are_right() {
 
 #[test]
 fn totals_pass_from_one_group_of_tiles_to_the_next() -> Result {
-    check_sums::<u64>(&open().1, 66 * tile_len::<u64>() + 5, 0, 1)
+    check_sums::<u64>(&open().1, 66 * scan_tile_len::<u64>() + 5, 0, 1)
 }
 
 #[test]
