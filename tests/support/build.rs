@@ -13,7 +13,7 @@ fn main() {
 
     let variable = |name| env::var_os(name).expect("cargo sets this");
     let (source, driver) =
-        ("../fake-driver/src/lib.rs", Path::new(&variable("OUT_DIR")).join("driver"));
+        ("../fake-driver/src/lib.rs", Path::new(&variable("OUT_DIR")).join("driver.bin"));
     println!("cargo::rerun-if-changed={source}");
     // A build that only checks the code may be for a system that this one has no linker for.
     if env::var_os("DOCS_RS").is_some() {

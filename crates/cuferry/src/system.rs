@@ -7,6 +7,7 @@ use std::error::Error as _;
 use std::fs::File;
 use std::io;
 use std::mem::{ManuallyDrop, MaybeUninit};
+use std::sync::OnceLock;
 
 use libloading::Library;
 
@@ -35,10 +36,13 @@ pub fn open_driver() -> Result<Library> {
 
 /// The size of the host's memory.
 pub fn host_bytes() -> usize {
-    cfg_select! {
-        target_os = "linux" => { bytes_of_pages(libc::_SC_PHYS_PAGES) }
-        _ => { memory().total_memory() as usize }
-    }
+    static BYTES: OnceLock<usize> = OnceLock::new();
+    *BYTES.get_or_init(|| {
+        cfg_select! {
+            target_os = "linux" => { bytes_of_pages(libc::_SC_PHYS_PAGES) }
+            _ => { memory().total_memory() as usize }
+        }
+    })
 }
 
 pub fn free_host_bytes() -> usize {
@@ -56,9 +60,9 @@ fn bytes_of_pages(pages: libc::c_int) -> usize {
 
 #[cfg(not(target_os = "linux"))]
 fn memory() -> sysinfo::System {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    system
+    let ram = sysinfo::MemoryRefreshKind::nothing().with_ram();
+    sysinfo::System::new_with_specifics(sysinfo::RefreshKind::nothing().with_memory(ram))
+        .expect("sysinfo supports macOS and Windows")
 }
 
 /// Asks for pages of 2 MiB, of which far fewer need mapping. Only Linux gives them for the asking.

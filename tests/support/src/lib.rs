@@ -49,7 +49,7 @@ pub struct Driver(TempDir);
 impl Driver {
     /// The driver of `tests/fake-driver`.
     pub fn fake() -> Self {
-        Self::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/driver")))
+        Self::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/driver.bin")))
     }
 
     /// A driver file with any contents.
