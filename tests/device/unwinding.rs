@@ -247,6 +247,7 @@ fn a_stray_address_is_not_taken_for_an_overflow() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's signals")]
 fn a_kernel_that_asks_for_more_stack_gets_it_here_too() -> Result {
     let (_, module, stream) = on_cpu();
     let kernel = module.kernel(recurse_with_room)?;
