@@ -143,12 +143,12 @@ impl<'a> Pipeline<'_, 'a> {
             unsafe { ptr::copy_nonoverlapping(part.host as _, in_spot(part.offset), part.bytes) };
         }
         let staged = spot.data..spot.data + bytes as u64;
-        // SAFETY: the kernel is safe, and the spot is ours while we have the turn.
         self.launcher.describe(
             shape,
             &list,
             [0, 0],
             Some(staged.clone()),
+            // SAFETY: the kernel is safe, and the spot is ours while we have the turn.
             |uses, launch| unsafe { turn.submit_at(spot, uses, launch) },
         )?;
         drop(gate);
