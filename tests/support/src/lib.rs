@@ -66,14 +66,19 @@ impl Driver {
 
     /// A command for `program`, which then finds this driver before any real one.
     pub fn command(&self, program: &Path) -> Command {
-        if cfg!(windows) {
+        let mut command = if cfg!(windows) {
             // Only the program's own folder comes before the system's.
             let copy = self.dir().join(program.file_name().unwrap());
             fs::copy(program, &copy).unwrap();
-            return Command::new(copy);
-        }
-        let mut command = Command::new(program);
-        command.env("LD_LIBRARY_PATH", self.dir());
+            Command::new(copy)
+        } else {
+            Command::new(program)
+        };
+        // The checkers would take the CPU device.
+        command
+            .env("LD_LIBRARY_PATH", self.dir())
+            .env_remove("CUFERRY_RACES")
+            .env_remove("CUFERRY_COSTS");
         command
     }
 
