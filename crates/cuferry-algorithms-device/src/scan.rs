@@ -17,8 +17,8 @@ const fn rounds<T>() -> usize {
     tile::rounds_of_runs::<T>(tile::REGISTERS_FOR_SCAN)
 }
 
-/// Sets each element of `output` to `initial` combined with the input before it, and with its own input
-/// too unless `is_inclusive` is 0. `cuferry_algorithms::inclusive_scan` and `exclusive_scan` launch it.
+/// Sets each element of `output` to the input up to and including its own. If `is_inclusive` is 0, it starts
+/// from `initial` and leaves its own out. `cuferry_algorithms::inclusive_scan` and `exclusive_scan` launch it.
 #[kernel(block = THREADS, resident_blocks = 2)]
 pub fn scan<O: Operator>(
     input: &[O::Value],
@@ -55,6 +55,7 @@ pub fn scan<O: Operator>(
         before_round = warp::shuffle(before, warp::SIZE - 1);
     });
 
+    let initial = if is_inclusive != 0 { O::identity() } else { initial };
     let before_warp = O::combine(O::combine(initial, chain.earlier_tiles()), earlier_warps);
     unrolled!(self::rounds::<O::Value>(), |round| {
         for element in &mut mine[round * run_len..][..run_len] {

@@ -101,7 +101,8 @@ pub fn rounds_with_elements(left: usize, rounds: usize) -> u32 {
     left.saturating_sub(place(0, rounds)).div_ceil(LANES).min(rounds) as u32
 }
 
-/// Loads this thread's elements of the tile that `rest` begins with. Past its end there are zeros.
+/// Loads this thread's elements of the tile that `rest` begins with. Past its end there are copies of
+/// its first, since the user's code may panic on a value that the data does not have.
 #[inline(always)]
 pub fn load<T: Pod>(rest: &[T], rounds: usize) -> Mine<T> {
     let mut mine = [T::zeroed(); _];
@@ -110,11 +111,10 @@ pub fn load<T: Pod>(rest: &[T], rounds: usize) -> Mine<T> {
         for round in 0..rounds {
             mine[round] = whole[place(round, rounds)];
         }
-    } else if let Some(from_mine) = rest.get(place(0, rounds)..) {
+    } else if let Some(&first) = rest.first() {
+        let from_mine = rest.get(place(0, rounds)..).unwrap_or_default();
         for round in 0..rounds {
-            if let Some(&element) = from_mine.get(round * LANES) {
-                mine[round] = element;
-            }
+            mine[round] = from_mine.get(round * LANES).map_or(first, |&element| element);
         }
     }
     mine

@@ -27,7 +27,7 @@ pub fn inclusive_scan<O: Operator>(
 where
     Listed: ScanKernel<O>,
 {
-    launch(stream, &module.kernel(device::scan::<O>)?, input, O::identity(), true, output)
+    launch(stream, &module.kernel(device::scan::<O>)?, input, None, output)
 }
 
 /// Like [`inclusive_scan`], but it starts from `initial` and leaves out each element's own input.
@@ -41,28 +41,28 @@ pub fn exclusive_scan<O: Operator>(
 where
     Listed: ScanKernel<O>,
 {
-    launch(stream, &module.kernel(device::scan::<O>)?, input, initial, false, output)
+    launch(stream, &module.kernel(device::scan::<O>)?, input, Some(initial), output)
 }
 
+/// Only an exclusive scan has an `initial`.
 fn launch<T: Pod>(
     stream: &Stream,
     kernel: &Kernel<ScanParameters<T>>,
     input: impl Input<T>,
-    initial: T,
-    is_inclusive: bool,
+    initial: Option<T>,
     mut output: impl Output<T>,
 ) -> Result<()> {
     let (input, output) = (input.elements()?, output.elements_mut()?);
     check_lengths::<T>("scan", ("the input", input.len()), ("the output", output.len()))?;
     let (shape, mut scratch) = chain::<T>(stream, input.len(), scan_tile_len::<T>())?;
-    let arguments = (input, initial, u32::from(is_inclusive), &mut scratch, Overwritten(output));
+    let (is_inclusive, initial) = (u32::from(initial.is_none()), initial.unwrap_or(T::zeroed()));
+    let arguments = (input, initial, is_inclusive, &mut scratch, Overwritten(output));
     kernel.launch_with(stream, shape, arguments)
 }
 
 #[cfg(feature = "scan")]
 mod primitives {
     use cuferry::{Result, Stream};
-    use cuferry_algorithms_device::{Operator, Sum};
 
     use super::launch;
     use crate::primitive::LIBRARY;
@@ -89,7 +89,7 @@ mod primitives {
         output: impl Output<T>,
     ) -> Result<()> {
         let kernel = LIBRARY.kernel(stream, T::INSTANCES.scan)?;
-        launch(stream, &kernel, input, Sum::identity(), true, output)
+        launch(stream, &kernel, input, None, output)
     }
 
     /// Like [`inclusive_sum`], but it leaves out each element's own input: `[1, 2, 3]` gives `[0, 1, 3]`.
@@ -99,6 +99,6 @@ mod primitives {
         output: impl Output<T>,
     ) -> Result<()> {
         let kernel = LIBRARY.kernel(stream, T::INSTANCES.scan)?;
-        launch(stream, &kernel, input, T::zeroed(), false, output)
+        launch(stream, &kernel, input, Some(T::zeroed()), output)
     }
 }

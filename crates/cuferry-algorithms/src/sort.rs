@@ -37,7 +37,7 @@ pub(crate) type PairsParameters<K, V> =
 pub fn sort<K: Primitive>(stream: &Stream, mut keys: impl Output<K>) -> Result<()> {
     let count = LIBRARY.kernel(stream, K::INSTANCES.count_digits)?;
     let pass = LIBRARY.kernel(stream, K::INSTANCES.sort_keys)?;
-    launch_keys(stream, &count, &pass, size_of::<K>(), keys.elements_mut()?)
+    launch_keys(stream, &count, &pass, Passes::of_number::<K>(), keys.elements_mut()?)
 }
 
 /// [`sort_pairs_by`] for keys that are numbers. The values are of any type of 4 or 8 bytes.
@@ -70,10 +70,10 @@ pub fn sort_pairs<K: Primitive, V: Pod>(
     let count = LIBRARY.kernel(stream, K::INSTANCES.count_digits)?;
     if size_of::<V>() == 4 {
         let pass = LIBRARY.kernel(stream, K::INSTANCES.sort_with_u32)?;
-        launch_pairs(stream, &count, &pass, size_of::<K>(), keys, values.cast()?)
+        launch_pairs(stream, &count, &pass, Passes::of_number::<K>(), keys, values.cast()?)
     } else {
         let pass = LIBRARY.kernel(stream, K::INSTANCES.sort_with_u64)?;
-        launch_pairs(stream, &count, &pass, size_of::<K>(), keys, values.cast()?)
+        launch_pairs(stream, &count, &pass, Passes::of_number::<K>(), keys, values.cast()?)
     }
 }
 
@@ -90,7 +90,7 @@ where
 {
     let (count, pass) =
         (module.kernel(device::count_digits::<O>)?, module.kernel(device::sort_keys::<O>)?);
-    launch_keys(stream, &count, &pass, passes::<O>(), keys.elements_mut()?)
+    launch_keys(stream, &count, &pass, Passes::of::<O>(), keys.elements_mut()?)
 }
 
 /// Like [`sort_by`], and each value moves with its key. The two can have 128 bytes together.
@@ -110,42 +110,72 @@ where
 {
     let (count, pass) =
         (module.kernel(device::count_digits::<O>)?, module.kernel(device::sort_pairs::<O, V>)?);
-    launch_pairs(stream, &count, &pass, passes::<O>(), keys.elements_mut()?, values.elements_mut()?)
+    launch_pairs(
+        stream,
+        &count,
+        &pass,
+        Passes::of::<O>(),
+        keys.elements_mut()?,
+        values.elements_mut()?,
+    )
+}
+
+#[derive(Clone, Copy)]
+struct Passes {
+    count: usize,
+    /// Whether each surely writes every element. An `Order` whose ranks change leaves holes.
+    leave_no_holes: bool,
+}
+
+impl Passes {
+    fn of<O: Order>() -> Self {
+        Self { count: passes::<O>(), leave_no_holes: false }
+    }
+
+    #[cfg(any(feature = "sort", feature = "sort-pairs"))]
+    fn of_number<K>() -> Self {
+        Self { count: size_of::<K>(), leave_no_holes: true }
+    }
+
+    /// A hole must not show what the pool's memory held before.
+    fn spare<T: Pod>(self, stream: &Stream, len: usize) -> Result<Buffer<T>> {
+        if self.leave_no_holes { stream.lazy_zeros(len) } else { stream.zeros(len) }
+    }
 }
 
 fn launch_keys<K: Pod>(
     stream: &Stream,
     count: &Kernel<CountParameters<K>>,
     kernel: &Kernel<KeysParameters<K>>,
-    passes: usize,
+    passes: Passes,
     mut keys: Slice<K, Writable>,
 ) -> Result<()> {
-    let mut spare = stream.lazy_zeros(keys.len())?;
+    let mut spare = passes.spare(stream, keys.len())?;
     let (shape, mut scratch) = count_digits::<K, ()>(stream, count, keys.read_only())?;
     let mut keys = Sides { from: keys.reborrow(), to: spare.slice_mut(..)? };
-    for pass in 0..passes as u32 {
+    for pass in 0..passes.count as u32 {
         let (from, to) = keys.borrow();
         kernel.launch_with(stream, shape, (from, pass, &mut scratch, to))?;
         keys.turn();
     }
-    keys.finish(stream, passes)
+    keys.finish(stream, passes.count)
 }
 
 fn launch_pairs<K: Pod, V: Pod>(
     stream: &Stream,
     count: &Kernel<CountParameters<K>>,
     kernel: &Kernel<PairsParameters<K, V>>,
-    passes: usize,
+    passes: Passes,
     mut keys: Slice<K, Writable>,
     mut values: Slice<V, Writable>,
 ) -> Result<()> {
     check_lengths::<K>("sort", ("the keys", keys.len()), ("the values", values.len()))?;
     let (mut spare_keys, mut spare_values) =
-        (stream.lazy_zeros(keys.len())?, stream.lazy_zeros(keys.len())?);
+        (passes.spare(stream, keys.len())?, passes.spare(stream, keys.len())?);
     let (shape, mut scratch) = count_digits::<K, V>(stream, count, keys.read_only())?;
     let mut keys = Sides { from: keys.reborrow(), to: spare_keys.slice_mut(..)? };
     let mut values = Sides { from: values.reborrow(), to: spare_values.slice_mut(..)? };
-    for pass in 0..passes as u32 {
+    for pass in 0..passes.count as u32 {
         let ((from_keys, to_keys), (from_values, to_values)) = (keys.borrow(), values.borrow());
         kernel.launch_with(
             stream,
@@ -155,8 +185,8 @@ fn launch_pairs<K: Pod, V: Pod>(
         keys.turn();
         values.turn();
     }
-    keys.finish(stream, passes)?;
-    values.finish(stream, passes)
+    keys.finish(stream, passes.count)?;
+    values.finish(stream, passes.count)
 }
 
 /// Queues the counting, and returns the shape and the scratch memory of the passes.

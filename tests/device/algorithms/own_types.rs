@@ -115,3 +115,34 @@ fn a_library_kernel_with_no_argument_of_ours_can_be_listed_under_a_name() -> Res
     assert_eq!(stream.download(&sum)?, [6]);
     Ok(())
 }
+
+#[test]
+fn an_order_is_asked_only_about_keys_of_the_input() -> Result {
+    let (_, module, stream) = with_generic_kernels();
+    let mut keys = stream.upload(&[3, 1, 2])?;
+    algorithms::sort_by::<Superstitious>(&stream, &module, &mut keys)?;
+    assert_eq!(stream.download(&keys)?, [1, 2, 3]);
+    Ok(())
+}
+
+#[test]
+fn an_order_that_breaks_the_rules_shows_no_old_data() -> Result {
+    const LEN: usize = 1000;
+    let (_, module, stream) = with_generic_kernels();
+    let mut keys = stream.upload(&[7; LEN])?;
+    drop(stream.upload(&[0xBAD_u32; LEN])?);
+    algorithms::sort_by::<Fickle>(&stream, &module, &mut keys)?;
+    let keys = stream.download(&keys)?;
+    assert!(keys.contains(&0) && keys.iter().all(|key| [0, 7].contains(key)), "{keys:?}");
+    Ok(())
+}
+
+#[test]
+fn an_identity_can_read_a_symbol() -> Result {
+    let (_, module, stream) = with_generic_kernels();
+    module.symbol(&CEILING)?.write(&stream, &100)?;
+    let (input, mut output) = (stream.upload(&[9, 4, 6])?, stream.zeros(3)?);
+    algorithms::inclusive_scan::<Lowest>(&stream, &module, &input, &mut output)?;
+    assert_eq!(stream.download(&output)?, [9, 4, 4]);
+    Ok(())
+}

@@ -142,6 +142,9 @@ macro_rules! for_each_type {
 
 for_each_type! {
     of_u8: u8 by cmp,
+    of_i8: i8 by cmp,
+    of_u16: u16 by cmp,
+    of_i16: i16 by cmp,
     of_u32: u32 by cmp,
     of_i32: i32 by cmp,
     of_u64: u64 by cmp,

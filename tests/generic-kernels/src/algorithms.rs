@@ -2,6 +2,7 @@ use bytemuck::{Pod, Zeroable};
 use cuferry_algorithms_device::{
     self as algorithms, Ascending, Operator, Order, Predicate, Reduction, Sum,
 };
+use cuferry_device::{address_space, thread};
 
 /// The function `x -> scale * x + shift`, in wrapping arithmetic, and how many it is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -83,7 +84,7 @@ impl Order for ByShift {
     }
 }
 
-/// Ascending, but it panics on 13.
+/// Ascending, but it panics on 13 and on 0.
 pub struct Superstitious;
 
 impl Order for Superstitious {
@@ -91,12 +92,46 @@ impl Order for Superstitious {
     const BITS: u32 = 32;
 
     fn rank(key: u32) -> u64 {
-        assert!(key != 13, "an unlucky key");
+        assert!(key != 13 && key != 0, "an unlucky key");
         key.into()
     }
 }
 
+/// Breaks the rules: a key's rank depends on the thread that asks.
+pub struct Fickle;
+
+impl Order for Fickle {
+    type Key = u32;
+    const BITS: u32 = 8;
+
+    fn rank(_: u32) -> u64 {
+        thread::rank_in_block() as u64
+    }
+}
+
+/// The identity of [`Lowest`].
+#[address_space(constant)]
+pub static CEILING: u32 = 0;
+
+/// The minimum, for values of at most [`CEILING`].
+pub struct Lowest;
+
+impl Operator for Lowest {
+    type Value = u32;
+
+    fn identity() -> u32 {
+        CEILING.get()
+    }
+
+    fn combine(earlier: u32, later: u32) -> u32 {
+        earlier.min(later)
+    }
+}
+
 cuferry_device::instances! {
+    algorithms::scan::<Lowest>,
+    algorithms::count_digits::<Fickle>,
+    algorithms::sort_keys::<Fickle>,
     algorithms::reduce::<Compose>,
     algorithms::scan::<Compose>,
     algorithms::reduce::<Moment>,

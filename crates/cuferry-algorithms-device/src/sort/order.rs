@@ -12,7 +12,8 @@ pub trait Order: 'static {
     /// Every rank is below 2 to this power, which is at most 64. Each 8 cost a pass over the data.
     const BITS: u32;
 
-    /// Smaller ranks come first. It is called many times, and must give a key the same rank each time.
+    /// Smaller ranks come first. It is called many times, only for keys of the input, and must give a key
+    /// the same rank each time. If it does not, some keys may come out as zeros or twice.
     fn rank(key: Self::Key) -> u64;
 }
 
