@@ -25,5 +25,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" 1.96.0 --profile minimal --component rust-src
-      # The compiler's own messages change from version to version.
-      - run: cargo test --locked --workspace --no-fail-fast -- --skip each_mistake_gets_its_message
+      # Left out: the compiler's own messages, and a test that edits the host's own `core`.
+      - run: >-
+          cargo test --locked --workspace --no-fail-fast --
+          --skip each_mistake_gets_its_message --skip a_panic_function_that_core_has_renamed

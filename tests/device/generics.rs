@@ -137,9 +137,8 @@ fn a_generic_cast_is_the_cast_of_the_language() {
 
 #[test]
 fn runs_move_whole_and_refuse_an_unaligned_slice() {
-    fn check<T: Pod + Debug + PartialEq>(
-        kernel: fn() -> KernelDef<(&'static [T], Cells<'static, T>)>,
-    ) {
+    type Parameters<T> = (&'static [T], Cells<'static, T>);
+    fn check<T: Pod + Debug + PartialEq>(kernel: fn() -> KernelDef<Parameters<T>>) {
         let (_, module, stream) = with_generic_kernels();
         let (kernel, values) = (module.kernel(kernel).unwrap(), random::<T>(403, 1));
         let (input, mut output) = (stream.upload(&values).unwrap(), stream.zeros(403).unwrap());

@@ -36,7 +36,7 @@ fn each_kind_of_panic_comes_back_with_its_place_and_message() -> Result {
             (&*panic.launch.kernel, panic.block, panic.thread),
             ("fail", [1, 0, 0], [3, 0, 0])
         );
-        assert!(panic.file.ends_with("kernels/src/panics.rs"), "{}", panic.file);
+        assert!(panic.file.replace('\\', "/").ends_with("kernels/src/panics.rs"), "{}", panic.file);
         assert_says(source.lines().nth(panic.line as usize - 1).unwrap(), &[code]);
     }
 
@@ -55,7 +55,7 @@ fn a_safe_kernel_that_writes_one_past_the_end_panics() -> Result {
     module.kernel(gpu::poke)?.launch(&stream, (data.slice_mut(..100)?, 100, 7))?;
     assert_says(
         panic_of(stream.synchronize()),
-        &["`poke`", "gpu/src/slips.rs:", "the len is 100 but the index is 100"],
+        &["`poke`", "slips.rs:", "the len is 100 but the index is 100"],
     );
     assert_eq!(stream.download(data.slice(100..)?)?, [0]);
     Ok(())

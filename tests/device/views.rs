@@ -97,7 +97,7 @@ fn a_position_past_the_edge_is_none_or_a_panic_with_its_numbers() -> Result {
     assert_eq!(panic_of(look(0, 3)).message, "y is 3 but the height is 3");
     let panic = panic_of(look(0, 1 << 32));
     assert_eq!(panic.message, "y is 4294967296 but the height is 3");
-    assert!(panic.file.ends_with("src/views.rs"), "{}", panic.file);
+    assert!(panic.file.replace('\\', "/").ends_with("src/views.rs"), "{}", panic.file);
 
     // An output that is wider than the input asks for a neighbourhood that does not exist.
     let mut out = stream.zeros(5)?;

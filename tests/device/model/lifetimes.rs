@@ -1,5 +1,6 @@
 //! Dropping handles that work may still use.
 
+use cuferry::Loan;
 use rand::Rng;
 
 use super::Operation;
@@ -7,8 +8,9 @@ use super::expected::clean;
 use super::program::{LEN, Modelled, Program};
 use crate::common::Result;
 
-/// The driver is slow at making a stream, so that is rare.
-pub const OPERATIONS: &[Operation] = &[(25, replace_buffer), (1, replace_stream)];
+/// The driver is slow at making a stream and at freeing memory, so those are rare.
+pub const OPERATIONS: &[Operation] =
+    &[(25, replace_buffer), (5, adopt_buffer), (1, release_memory), (1, replace_stream)];
 
 /// The pool hands its memory to any thread, often while work still uses it.
 fn replace_buffer(p: &mut Program) -> Result {
@@ -21,6 +23,26 @@ fn replace_buffer(p: &mut Program) -> Result {
     };
     p.recorded.take_if(|recorded| recorded.buffers.contains(&buffer));
     Ok(())
+}
+
+/// One stream plays the foreign code, whose upload may not have finished.
+fn adopt_buffer(p: &mut Program) -> Result {
+    let (theirs, ours, buffer) = (p.any_own_stream(), p.any_stream(), p.any_buffer());
+    let (theirs, values) = (&p.streams.own[theirs], &p.commons.values);
+    let mut owner = theirs.upload(values)?;
+    // SAFETY: the loan only looks. The owner is then out of reach until it is released, and only this
+    // thread can drop its stream.
+    let real = unsafe {
+        let (after, [address]) = theirs.lend([Loan::write(&mut owner)], |raw, at| (raw, at))?;
+        p.streams.get(ours).adopt(address, LEN, after, move || drop(owner))?
+    };
+    p.buffers[buffer] = Modelled { real, expected: clean(values) };
+    p.recorded.take_if(|recorded| recorded.buffers.contains(&buffer));
+    Ok(())
+}
+
+fn release_memory(p: &mut Program) -> Result {
+    p.commons.device.release_memory()
 }
 
 fn replace_stream(p: &mut Program) -> Result {

@@ -30,7 +30,11 @@ pub fn report_of(rig: &Rig) -> CostReport {
 fn counts(report: &CostReport, kind: AccessKind, memory: &str) -> [u64; 4] {
     let mut lines = report.lines.iter().filter(|line| (line.kind, line.memory) == (kind, memory));
     let line = lines.next().unwrap_or_else(|| panic!("no {kind:?} of `{memory}` in {report}"));
-    assert!(lines.next().is_none() && line.file.ends_with("race-kernels/src/costs.rs"), "{report}");
+    assert!(
+        lines.next().is_none()
+            && line.file.replace('\\', "/").ends_with("race-kernels/src/costs.rs"),
+        "{report}"
+    );
     [line.most_per_thread, line.warp_accesses, line.transactions, line.bank_conflicts()]
 }
 

@@ -34,7 +34,7 @@ fn a_race_names_the_cell_both_threads_both_lines_and_the_cure() {
         |text| line_of(include_str!("../../race-kernels/src/shared.rs"), "fn reverse(", text);
     let (read, write) = (line("TILE[63 - t].get()"), line("TILE[t].set("));
     assert_eq!(
-        broken("reverse").to_string(),
+        broken("reverse").to_string().replace('\\', "/"),
         format!(
             "kernel `reverse` (launch 1) has a race on `TILE[32]`, in shared memory:\n  \
              block [0, 0, 0], thread [31, 0, 0] reads it at tests/race-kernels/src/shared.rs:{read}\n  \

@@ -27,7 +27,7 @@ impl Fingerprint {
         with.layout = mix_text(with.layout, kind);
         #[cfg(target_os = "cuda")]
         {
-            with.fields = mix_type(with.fields, core::mem::type_info::Type::of::<T>());
+            with.fields = crate::arch::mix_fields::<T>(with.fields);
         }
         with
     }
@@ -52,38 +52,14 @@ impl Fingerprint {
 }
 
 /// One round of multiply-and-rotate hashing. It guards against accidents, not against forgery.
-const fn mix(hash: u64, word: u64) -> u64 {
+pub(crate) const fn mix(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(23) ^ word).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
 
-const fn mix_text(mut hash: u64, text: &str) -> u64 {
+pub(crate) const fn mix_text(mut hash: u64, text: &str) -> u64 {
     let mut rest = text.as_bytes();
     while let [byte, tail @ ..] = rest {
         (hash, rest) = (mix(hash, *byte as u64), tail);
     }
     mix(hash, text.len() as u64)
-}
-
-#[cfg(target_os = "cuda")]
-const fn mix_type(hash: u64, of: core::mem::type_info::Type) -> u64 {
-    use core::mem::type_info::TypeKind;
-
-    let mut fields = match of.kind {
-        TypeKind::Int(int) => {
-            return mix(mix_text(hash, if int.signed { "i" } else { "u" }), int.bits as u64);
-        }
-        TypeKind::Float(float) => return mix(mix_text(hash, "f"), float.bits as u64),
-        TypeKind::Array(array) => {
-            return mix_type(mix(hash, array.len as u64), array.element_ty.info());
-        }
-        TypeKind::Struct(of) => of.fields,
-        TypeKind::Union(of) => of.fields,
-        _ => &[],
-    };
-    let mut hash = mix(hash, fields.len() as u64);
-    while let [field, tail @ ..] = fields {
-        hash = mix_type(mix(mix_text(hash, field.name), field.offset as u64), field.ty.info());
-        fields = tail;
-    }
-    hash
 }

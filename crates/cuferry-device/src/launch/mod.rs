@@ -12,6 +12,8 @@ mod scope;
 pub use checked::{Checked, is_data, is_view};
 pub use def::{KernelDef, Safe, Signature, Unsafe};
 pub use fingerprint::Fingerprint;
+#[cfg(target_os = "cuda")]
+pub(crate) use fingerprint::{mix, mix_text};
 pub use generic::{GenericKernel, Listed, Part};
 pub use report::{Details, MESSAGE_BYTES, Report, VALUE_MARK};
 pub use scope::{

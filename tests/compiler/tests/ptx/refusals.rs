@@ -104,6 +104,7 @@ fn a_static_that_can_change_cannot_start_with_a_shared_address() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs `cp`")]
 fn a_panic_function_that_core_has_renamed_is_named() {
     const NAME: &str = "refusals::a_panic_function_that_core_has_renamed_is_named";
     let library = work_dir().join("renamed library");

@@ -7,7 +7,6 @@ mod items;
 mod math;
 #[cfg(cuferry_build)]
 mod panic;
-#[cfg(cuferry_build)]
 mod rust;
 #[cfg(cuferry_build)]
 mod stack;
@@ -22,6 +21,7 @@ pub(crate) use atomic::*;
 pub(crate) use math::*;
 #[cfg(cuferry_build)]
 pub(crate) use panic::fail;
+pub(crate) use rust::reflection::mix_fields;
 
 macro_rules! special_registers {
     ($($name:ident: $x:ident, $y:ident, $z:ident;)*) => {$(

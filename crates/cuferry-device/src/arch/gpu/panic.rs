@@ -7,7 +7,7 @@ use core::arch::asm;
 use core::panic::{Location, PanicInfo};
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::rust::Template;
+use super::rust::panics::Template;
 use crate::launch::{Details, MESSAGE_BYTES, Report};
 
 unsafe extern "C" {

@@ -1,19 +1,18 @@
-//! All that this crate knows of the insides of `core`, which hold for the versions of Rust that
-//! `cuferry-build` lists as tested. The unstable features that it uses are listed in `lib.rs`.
+//! `core`'s panic functions and format strings.
 
 use core::marker::PhantomData;
 use core::panic::{Location, PanicMessage};
 
-use super::panic::{fail, fail_formatted};
+use super::super::panic::{fail, fail_formatted};
 use crate::launch::VALUE_MARK;
 
 /// The text of a message, without the values that would be formatted into it.
-pub(super) struct Template<'a>(*const u8, PhantomData<&'a [u8]>);
+pub(crate) struct Template<'a>(*const u8, PhantomData<&'a [u8]>);
 
 impl<'a> Template<'a> {
     /// A message that has no values is all text, and has no template.
     #[inline(always)]
-    pub(super) fn of(message: PanicMessage<'a>) -> Result<Self, &'static str> {
+    pub(crate) fn of(message: PanicMessage<'a>) -> Result<Self, &'static str> {
         if let Some(text) = message.as_str() {
             return Err(text);
         }
@@ -24,7 +23,7 @@ impl<'a> Template<'a> {
 
     /// Each value shows as a [`VALUE_MARK`].
     #[inline(always)]
-    pub(super) fn for_each_byte(self, mut put: impl FnMut(u8)) {
+    pub(crate) fn for_each_byte(self, mut put: impl FnMut(u8)) {
         let mut at = self.0;
         // SAFETY: this follows the encoding that `core::fmt::Arguments` documents, up to its end mark.
         let mut next = || unsafe {
@@ -42,7 +41,7 @@ impl<'a> Template<'a> {
                 }
             };
             for _ in 0..text_bytes {
-                super::keep_loop_rolled();
+                crate::arch::keep_loop_rolled();
                 put(next());
             }
             (0..option_bytes).for_each(|_| _ = next());
