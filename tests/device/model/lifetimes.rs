@@ -5,7 +5,7 @@ use rand::Rng;
 
 use super::Operation;
 use super::expected::clean;
-use super::program::{LEN, Modelled, Program};
+use super::program::{Commons, LEN, Modelled, Program};
 use crate::common::Result;
 
 /// The driver is slow at making a stream and at freeing memory, so those are rare.
@@ -25,16 +25,16 @@ fn replace_buffer(p: &mut Program) -> Result {
     Ok(())
 }
 
-/// One stream plays the foreign code, whose upload may not have finished.
+/// The foreign upload may not have finished.
 fn adopt_buffer(p: &mut Program) -> Result {
-    let (theirs, ours, buffer) = (p.any_own_stream(), p.any_stream(), p.any_buffer());
-    let (theirs, values) = (&p.streams.own[theirs], &p.commons.values);
-    let mut owner = theirs.upload(values)?;
-    // SAFETY: the loan only looks. The owner is then out of reach until it is released, and only this
-    // thread can drop its stream.
+    let (stream, buffer, Commons { foreign, values, .. }) =
+        (p.any_stream(), p.any_buffer(), p.commons);
+    let mut owner = foreign.upload(values)?;
+    // SAFETY: the loan only looks. The owner is then out of reach until it is released, and its stream
+    // outlives every program.
     let real = unsafe {
-        let (after, [address]) = theirs.lend([Loan::write(&mut owner)], |raw, at| (raw, at))?;
-        p.streams.get(ours).adopt(address, LEN, after, move || drop(owner))?
+        let (after, [address]) = foreign.lend([Loan::write(&mut owner)], |raw, at| (raw, at))?;
+        p.streams.get(stream).adopt(address, LEN, after, move || drop(owner))?
     };
     p.buffers[buffer] = Modelled { real, expected: clean(values) };
     p.recorded.take_if(|recorded| recorded.buffers.contains(&buffer));

@@ -80,7 +80,8 @@ fn run_programs(seed: u64, operations: usize) -> Result {
     let mut rng = SmallRng::seed_from_u64(seed);
     let values = random(program::LEN, rng.random());
     let (input, tally) = (stream.upload(&values)?, module.kernel(tally)?);
-    let commons = &Commons { device, stream, tally, input, values };
+    let foreign = test_support::device().stream()?;
+    let commons = &Commons { device, stream, foreign, tally, input, values };
 
     let launches: u32 = thread::scope(|scope| {
         let threads: [_; THREADS] = std::array::from_fn(|thread| {

@@ -24,6 +24,8 @@ pub const SHARED_STREAM: usize = OWN_STREAMS;
 pub struct Commons {
     pub device: Device,
     pub stream: Stream,
+    /// A stream of another `Device`, which plays foreign code.
+    pub foreign: Stream,
     pub tally: Kernel<(u32, usize)>,
     /// Is only read, and holds `values`.
     pub input: Buffer<u32>,

@@ -284,6 +284,8 @@ impl Stream {
     /// Dropping the buffer waits for its work, and then calls `release`, which can free the memory or
     /// drop its owner. If this call fails, it calls `release` itself. The CPU device adopts host memory.
     ///
+    /// Do not adopt a buffer of this same `Device`: poison would be followed in the wrong order.
+    ///
     /// ```
     /// # use cuferry::{Device, DeviceChoice};
     /// let stream = Device::open(DeviceChoice::Cpu)?.stream()?;
