@@ -73,3 +73,15 @@ fn every_depth_gives_the_result_or_a_panic_and_the_gpu_stays_usable() -> Result 
     assert_says(panic_of(stream.download(&out)), &["its 24576 bytes of stack"]);
     Ok(())
 }
+
+#[test]
+fn a_warp_call_waits_for_lanes_that_recursed_further() -> Result {
+    let (_, module, stream) = with_test_kernels();
+    let mut depths = random::<u32>(4096, 1);
+    // Some divide by zero, which takes another way back.
+    depths.iter_mut().step_by(3).for_each(|depth| *depth &= 0xFF);
+    let (depths, mut out) = (stream.upload(&depths)?, stream.zeros(4096)?);
+    module.kernel(vote_after_recursion)?.launch(&stream, (&depths, &mut out))?;
+    assert!(stream.download(&out)?.iter().all(|&[lanes, _]| lanes == u32::MAX));
+    Ok(())
+}

@@ -77,3 +77,21 @@ pub fn large_frame(seed: u64) -> u64 {
 pub fn call_through_pointer(out: Elements<u64>) {
     out.for_each(|i, out| *out = black_box(large_frame as fn(u64) -> u64)(i as u64));
 }
+
+#[inline(never)]
+fn divide_down(depth: usize, divisor: u16) -> u16 {
+    if depth == 0 {
+        return divisor;
+    }
+    divide_down(depth - 1, divisor).checked_div(divisor).unwrap_or(85)
+}
+
+/// Each lane recurses to a depth of its own, and then asks which lanes are there.
+#[kernel(block = 64)]
+pub fn vote_after_recursion(depths: &[u32], out: Cells<[u32; 2]>) {
+    let (rank, depth) = (thread::global_rank(), depths[thread::global_rank()]);
+    let out = &out[rank];
+    thread::sync_threads();
+    let quotient = divide_down(depth as usize % 4, (depth >> 8) as u16);
+    out.set([warp::ballot(true), quotient.into()]);
+}

@@ -77,6 +77,7 @@ fn lower(llvm: &Llvm, bitcode: &Path, arch: &str, features: &str) -> Result<Stri
     // recursion is real.
     fusing::keep_where_asked(&module, &entries::find(&module)?);
     let allowances = stack::add_checks(&module)?;
+    stack::mark_returns(&module)?;
     entries::hide_other_functions(&module, |_| false);
     module.run("always-inline,globaldce,function(loop-simplify)", &machine)?;
     entries::connect(&module)?;

@@ -57,6 +57,19 @@ pub fn add_checks(module: &Module) -> Result<Allowances> {
     Ok(allowances)
 }
 
+/// Keeps the driver from taking a warp to be whole again after a call that can recurse.
+pub fn mark_returns(module: &Module) -> Result<()> {
+    let Some(check) = module.function("__cuferry_stack_check") else { return Ok(()) };
+    let (mut recurses, mut marked) = (HashMap::new(), HashSet::new());
+    for call in module.kernels().into_iter().flat_map(|kernel| calls::made_by(module, kernel)) {
+        let can_recurse = || call.callee != check && Reach::of(module, call.callee).contains(check);
+        if *recurses.entry(call.callee).or_insert_with(can_recurse) && marked.insert(call.site) {
+            module.after(call.site).call(inlined(module, "__cuferry_stack_return")?, &[]);
+        }
+    }
+    Ok(())
+}
+
 fn usual_allowance(module: &Module, kernel: Value) -> u64 {
     let calls = calls::made_by(module, kernel);
     let before = Depths::new(&calls, |function| frame::locals(module, function)).below(kernel);
@@ -65,7 +78,7 @@ fn usual_allowance(module: &Module, kernel: Value) -> u64 {
     (before + (USUAL_LEVELS * largest).clamp(USUAL_AT_LEAST, USUAL_AT_MOST)).next_multiple_of(1024)
 }
 
-/// Both support functions read the stack pointer, which must be their caller's.
+/// Each of these support functions does its job only in its caller's own frame.
 fn inlined(module: &Module, name: &str) -> Result<Value> {
     support::function(module, name)
         .inspect(|&function| module.add_attribute(function, "alwaysinline"))

@@ -1,4 +1,4 @@
-//! The two ends of the stack check, which the lowering step adds to kernels that recurse.
+//! The stack check, and what else the lowering step adds to kernels that recurse.
 
 use core::arch::asm;
 
@@ -19,6 +19,22 @@ fn stack_pointer() -> u32 {
     // SAFETY: the instruction only reads a register.
     unsafe { asm!("stacksave.u32 {};", out(reg32) address, options(nomem)) };
     address
+}
+
+/// Follows each call that can recurse. Lanes that went to different depths can come back apart. The
+/// driver takes it that they come back together, and so the next warp call would not wait for them all.
+/// It makes no such guess after a loop that sleeps. This one never runs, as no lane's own bit is zero.
+#[unsafe(no_mangle)]
+extern "C" fn __cuferry_stack_return() {
+    let own_bit = || {
+        let mask: u32;
+        // SAFETY: the instruction only reads a register.
+        unsafe { asm!("mov.u32 {}, %lanemask_eq;", out(reg32) mask, options(nomem)) };
+        mask
+    };
+    while own_bit() == 0 {
+        super::pause_briefly();
+    }
 }
 
 /// Every thread writes the same two numbers, so none has to wait for another.
