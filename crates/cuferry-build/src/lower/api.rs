@@ -189,6 +189,8 @@ functions! {
     fn LLVMInstructionEraseFromParent(instruction: Ref);
     fn LLVMInstructionGetDebugLoc(instruction: Ref) -> Ref;
     fn LLVMInstructionSetDebugLoc(instruction: Ref, location: Ref);
+    fn LLVMGetSubprogram(function: Ref) -> Ref;
+    fn LLVMDIBuilderCreateDebugLocation(context: Ref, line: c_uint, column: c_uint, scope: Ref, inlined_at: Ref) -> Ref;
     fn LLVMDILocationGetInlinedAt(location: Ref) -> Ref;
     fn LLVMDILocationGetLine(location: Ref) -> c_uint;
     fn LLVMDILocationGetScope(location: Ref) -> Ref;

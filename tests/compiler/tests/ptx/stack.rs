@@ -43,3 +43,16 @@ fn a_stack_past_the_hardwares_limit_fails_the_build() {
     let source = "#[kernel(stack = 1 << 20)] pub fn greedy() {}";
     assert_refused(builder("huge_stack", source), &["1 byte to 512 KiB"]);
 }
+
+#[test]
+fn a_recursion_builds_when_the_optimizer_has_left_code_without_a_line() {
+    // The second call becomes a loop, and the `|` that LLVM writes for it has no line.
+    let source = "
+        #[inline(never)] fn descend(depth: usize, a: i16) -> i16 {
+            if depth == 0 { return a }
+            let b = descend(depth - 1, a.checked_isqrt().unwrap_or(85));
+            b | descend(depth / 2, b)
+        }
+        #[kernel] pub fn branching(n: usize, out: Cells<i16>) { out[0].set(descend(n % 4, out[1].get())) }";
+    assert!(!opcodes(&ptx("no_line", source), "branching", &["nanosleep"]).is_empty());
+}

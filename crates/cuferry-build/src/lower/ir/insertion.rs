@@ -36,7 +36,15 @@ impl Insertion<'_> {
     }
 
     pub fn call(self, function: Value, arguments: &[Value]) -> Value {
-        self.call_as(function.contents_type().0, function.0, arguments)
+        let call = self.call_as(function.contents_type().0, function.0, arguments);
+        // LLVM wants a line for each call, and its neighbour may have none. Line 0 means "unknown".
+        let scope = llvm!(LLVMGetSubprogram(call.function().expect("it is an instruction").0));
+        if call.locations().next().is_none() && !scope.is_null() {
+            let (context, inlined_at) = (self.module.context, ptr::null_mut());
+            let unknown = llvm!(LLVMDIBuilderCreateDebugLocation(context, 0, 0, scope, inlined_at));
+            llvm!(LLVMInstructionSetDebugLoc(call.0, unknown));
+        }
+        call
     }
 
     /// Calls the same function as `call`, at its line, but with other arguments and none of its attributes.
