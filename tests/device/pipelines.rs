@@ -21,7 +21,7 @@ fn each_way(test: impl Fn(&Module, &Stream, usize) -> Result) -> Result {
     Ok(())
 }
 
-fn with_chunks(chunk_bytes: usize, staging_bytes: usize) -> (Device, Module, Stream) {
+pub fn with_chunks(chunk_bytes: usize, staging_bytes: usize) -> (Device, Module, Stream) {
     load_test_kernels(test_support::device_with(|options| {
         (options.chunk_bytes, options.staging_bytes) = (chunk_bytes, staging_bytes);
     }))
@@ -95,22 +95,4 @@ fn arguments_that_cannot_go_in_step_are_refused_and_nothing_changes() -> Result 
     assert_says(refusal, &["argument 2 is shared out among one grid", "Cells"]);
     assert_eq!(stream.download(&buffer)?, [7; 3]);
     kernel.pipeline(&stream, (&input[..0], &mut out[..0], 1))
-}
-
-/// The fake driver refuses a ninth allocation, and each of the eight slots takes one.
-#[test]
-#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
-fn device_memory_does_not_grow_with_the_slices() -> Result {
-    if !test_support::is_child() {
-        let driver = test_support::Driver::fake();
-        driver.rerun_in_child(|child| {
-            child.env("CUFERRY_DEVICE", "cuda");
-            child.env("FAKE_CUDA_FAIL", "cuMemAlloc_v2:1:9").env_remove("CUFERRY_CHECK")
-        });
-        return Ok(());
-    }
-    let (_, module, stream) = with_chunks(16 << 10, 256 << 20);
-    module.kernel(add_to_even)?.pipeline(&stream, (&vec![5; 1 << 20], &mut vec![7; 1 << 20], 1))?;
-    assert!(stream.zeros::<u32>(1).is_err());
-    Ok(())
 }

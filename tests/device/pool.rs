@@ -8,7 +8,7 @@ use test_kernels::pipelines::add_to_even;
 
 use crate::common::*;
 
-fn with_pool(bytes: usize) -> (Device, Module, Stream) {
+pub fn with_pool(bytes: usize) -> (Device, Module, Stream) {
     load_test_kernels(test_support::device_with(|options| {
         (options.pool_bytes, options.checking) = (Some(bytes), false);
     }))
@@ -85,26 +85,6 @@ fn nothing_is_pooled_in_checking_mode_or_with_no_room() -> Result {
     Ok(())
 }
 
-/// The fake driver refuses the third allocation once, and always says that 512 MiB are free.
-#[test]
-#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
-fn the_pool_counts_as_free_and_is_given_back_before_an_allocation_fails() -> Result {
-    if !test_support::is_child() {
-        let driver = test_support::Driver::fake();
-        driver.rerun_in_child(|child| {
-            child.env("CUFERRY_DEVICE", "cuda");
-            child.env("FAKE_CUDA_FAIL", "cuMemAlloc_v2:2:3")
-        });
-        return Ok(());
-    }
-    let (device, _, stream) = with_pool(1 << 20);
-    drop((stream.zeros::<u32>(1024)?, stream.zeros::<u32>(1024)?));
-    assert_eq!(device.free_bytes()?, (1 << 29) + 8192);
-    assert_eq!(stream.download(&stream.zeros::<u32>(5000)?)?, [0; 5000]);
-    assert_eq!(device.pooled_bytes(), 20_480);
-    Ok(())
-}
-
 #[test]
 fn an_output_is_zero_wherever_the_kernel_has_not_written() -> Result {
     let (_, module, stream) = with_pool(1 << 20);
@@ -123,25 +103,5 @@ fn an_output_is_zero_wherever_the_kernel_has_not_written() -> Result {
         kernel.launch(&stream, (&input, longer.slice_mut(1..)?, visits))?;
         assert_eq!(stream.download(&longer)?, [&[0], &expected[..]].concat());
     }
-    Ok(())
-}
-
-/// The fake driver refuses every fill.
-#[test]
-#[cfg_attr(target_os = "macos", ignore = "macOS has no driver to fake")]
-fn an_output_that_a_kernel_overwrites_is_not_filled_first() -> Result {
-    if !test_support::is_child() {
-        let driver = test_support::Driver::fake();
-        driver.rerun_in_child(|child| {
-            child.env("CUFERRY_DEVICE", "cuda");
-            child.env("FAKE_CUDA_FAIL", "cuMemsetD32Async:1")
-        });
-        return Ok(());
-    }
-    let (_, module, stream) = with_pool(1 << 20);
-    let (input, mut out) = (stream.upload(&[5; 8])?, stream.lazy_zeros(8)?);
-    module.kernel(add_to_even)?.launch(&stream, (&input, &mut out, 1))?;
-    assert!(stream.download(&out).is_ok());
-    assert!(stream.download(&stream.lazy_zeros::<u32>(8)?).is_err());
     Ok(())
 }

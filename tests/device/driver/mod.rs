@@ -1,4 +1,7 @@
-//! Driver failures, from the fake driver of `tests/fake-driver`.
+//! Driver failures, from the fake driver of `tests/fake-driver`. compute-sanitizer crashes on that
+//! driver, so the GPU suite leaves this module out of its runs.
+
+mod memory;
 
 use std::process::Output;
 
