@@ -36,6 +36,15 @@ fn the_wrapping_abs_of_the_least_number_is_negative() -> Result {
 }
 
 #[test]
+fn adding_zero_to_a_minimum_takes_the_sign_off_a_zero() -> Result {
+    let (_, module, stream) = with_test_kernels();
+    let (values, mut out) = (stream.upload(&[7; 32])?, stream.upload(&[1.0])?);
+    module.kernel(least_without_a_sign)?.launch(&stream, (-0.0, &values, &mut out))?;
+    assert_eq!(stream.download(&out)?[0].to_bits(), 0);
+    Ok(())
+}
+
+#[test]
 fn the_low_bits_of_a_float_are_stored_as_bits() -> Result {
     let (_, module, stream) = with_test_kernels();
     let (mut bytes, mut halves, mut words) = (stream.zeros(1)?, stream.zeros(1)?, stream.zeros(1)?);

@@ -38,6 +38,11 @@ pub fn abs_is_negative(narrow: i32, wide: i64, out: Cells<u32>) {
 }
 
 #[kernel]
+pub fn least_without_a_sign(start: f32, values: &[u32], out: Cells<f32>) {
+    out[0].set(values.iter().fold(start, |least, &x| least.min(x as f32) + 0.0));
+}
+
+#[kernel]
 pub fn store_low_bits(
     x: f32,
     y: f64,

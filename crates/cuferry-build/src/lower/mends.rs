@@ -63,6 +63,19 @@ pub fn replace_float_remainders(module: &Module) -> Result<()> {
     Ok(())
 }
 
+/// From Rust 1.96 on, a float's `min` and `max` tell LLVM that either zero will do. LLVM then also
+/// drops the addition from `x.min(y) + 0.0`, which is how one gets rid of a negative zero.
+pub fn keep_signs_of_zeros(module: &Module) {
+    for call in module.instructions(Opcode::Call) {
+        let arguments = call.arguments_if::<2>("llvm.min").or(call.arguments_if("llvm.max"));
+        if let Some(arguments) = arguments.filter(|_| call.ignores_sign_of_zero()) {
+            let exact = module.before(call).call_like(call, &arguments);
+            // SAFETY: the loop moves on.
+            unsafe { call.replace(exact) };
+        }
+    }
+}
+
 /// An enum keeps other things in a reference's place: null for `None`, any number for an `Err(usize)`.
 /// If the reference is to shared or local memory, the code generator moves that number into the same
 /// memory, and it comes back changed. It leaves alone a number that it cannot recognize. This comes

@@ -56,6 +56,7 @@ fn lower(llvm: &Llvm, bitcode: &Path, arch: &str, features: &str) -> Result<Stri
     module.run("globaldce", &machine)?;
 
     mends::replace_float_remainders(&module)?;
+    mends::keep_signs_of_zeros(&module);
     entries::mark_requests_pure(&module);
     fusing::inline_operators(&module);
     mends::order_atomics(&module);

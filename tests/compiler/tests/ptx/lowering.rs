@@ -213,3 +213,14 @@ fn no_number_is_moved_into_shared_memory_and_no_shared_address_into_global_memor
     assert_eq!(table.unwrap().space, cuferry_ptx::Space::Shared);
     assert!(!module.symbols_used_by("last").any(|symbol| symbol.name.contains("4BOTH")));
 }
+
+#[test]
+fn a_zero_is_still_added_to_a_minimum() {
+    let source = "#[kernel] pub fn least(start: f32, values: &[f32], out: Cells<f32>) {
+        out[0].set(values.iter().fold(start, |least, &x| least.min(x) + 0.0))
+    }";
+    let ptx = ptx("signed_zeros", source);
+    let [minima, sums] =
+        ["min.f32", "add.rn.f32"].map(|name| opcodes(&ptx, "least", &[name]).len());
+    assert!(minima > 0 && sums == minima, "{minima} minima and {sums} sums");
+}

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::{Opcode, Ordering, Predicate, Type, Value, WHOLE_FUNCTION, attribute_kind, list, text};
 use crate::lower::api::*;
 
+const NO_SIGNED_ZEROS: c_uint = 1 << 3;
 const CONTRACT: c_uint = 1 << 5;
 
 impl Value {
@@ -132,6 +133,11 @@ impl Value {
             let start = llvm!(LLVMGetInlineAsmAsmString(LLVMGetCalledValue(self.0), &mut len));
             text(start, len)
         })
+    }
+
+    /// Whether it gives a float, and has the `nsz` flag.
+    pub fn ignores_sign_of_zero(self) -> bool {
+        self.float_bits().is_some() && llvm!(LLVMGetFastMathFlags(self.0)) & NO_SIGNED_ZEROS != 0
     }
 
     /// Whether float arithmetic has the `contract` flag.
