@@ -1,26 +1,16 @@
 //! Allocations and fills that must not happen, which the fake driver shows by refusing them.
 
 use test_kernels::pipelines::add_to_even;
-use test_support::{Driver, is_child};
 
+use super::with_failures;
 use crate::common::*;
 use crate::pipelines::with_chunks;
 use crate::pool::with_pool;
 
-fn refusing(plan: &str, test: impl FnOnce() -> Result) -> Result {
-    if is_child() {
-        return test();
-    }
-    Driver::fake().rerun_in_child(|child| {
-        child.env("CUFERRY_DEVICE", "cuda").env("FAKE_CUDA_FAIL", plan).env_remove("CUFERRY_CHECK")
-    });
-    Ok(())
-}
-
 /// The fake driver refuses the third allocation once, and always says that 512 MiB are free.
 #[test]
 fn the_pool_counts_as_free_and_is_given_back_before_an_allocation_fails() -> Result {
-    refusing("cuMemAlloc_v2:2:3", || {
+    with_failures(&["cuMemAlloc_v2:2:3"], || {
         let (device, _, stream) = with_pool(1 << 20);
         drop((stream.zeros::<u32>(1024)?, stream.zeros::<u32>(1024)?));
         assert_eq!(device.free_bytes()?, (1 << 29) + 8192);
@@ -32,7 +22,7 @@ fn the_pool_counts_as_free_and_is_given_back_before_an_allocation_fails() -> Res
 
 #[test]
 fn an_output_that_a_kernel_overwrites_is_not_filled_first() -> Result {
-    refusing("cuMemsetD32Async:1", || {
+    with_failures(&["cuMemsetD32Async:1"], || {
         let (_, module, stream) = with_pool(1 << 20);
         let (input, mut out) = (stream.upload(&[5; 8])?, stream.lazy_zeros(8)?);
         module.kernel(add_to_even)?.launch(&stream, (&input, &mut out, 1))?;
@@ -45,7 +35,7 @@ fn an_output_that_a_kernel_overwrites_is_not_filled_first() -> Result {
 /// The fake driver refuses a ninth allocation, and each of the eight slots takes one.
 #[test]
 fn a_pipelines_device_memory_does_not_grow_with_the_slices() -> Result {
-    refusing("cuMemAlloc_v2:1:9", || {
+    with_failures(&["cuMemAlloc_v2:1:9"], || {
         let (_, module, stream) = with_chunks(16 << 10, 256 << 20);
         let (input, mut out) = (vec![5; 1 << 20], vec![7; 1 << 20]);
         module.kernel(add_to_even)?.pipeline(&stream, (&input, &mut out, 1))?;

@@ -11,7 +11,10 @@ use test_support::{DRIVER_FILE, Driver, assert_says, is_child};
 use crate::common::*;
 
 fn rerun_on(driver: &Driver, plan: &str) -> Output {
-    driver.rerun_in_child(|child| child.env("FAKE_CUDA_FAIL", plan))
+    // A plan counts the driver's calls, so the user's settings must not change them.
+    driver.rerun_in_child(|child| {
+        child.env("FAKE_CUDA_FAIL", plan).env("CUFERRY_DEVICE", "cuda").env_remove("CUFERRY_CHECK")
+    })
 }
 
 fn failed_as_planned(child: &Output) -> bool {
