@@ -54,8 +54,8 @@ fn a_safe_kernel_that_writes_one_past_the_end_panics() -> Result {
     let mut data = stream.zeros(101)?;
     module.kernel(gpu::poke)?.launch(&stream, (data.slice_mut(..100)?, 100, 7))?;
     assert_says(
-        panic_of(stream.synchronize()),
-        &["`poke`", "slips.rs:", "the len is 100 but the index is 100"],
+        panic_of(stream.synchronize()).to_string().replace('\\', "/"),
+        &["`poke`", "gpu/src/slips.rs:", "the len is 100 but the index is 100"],
     );
     assert_eq!(stream.download(data.slice(100..)?)?, [0]);
     Ok(())
