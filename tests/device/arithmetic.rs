@@ -36,6 +36,25 @@ fn the_wrapping_abs_of_the_least_number_is_negative() -> Result {
 }
 
 #[test]
+fn a_negation_survives_among_three_extremes() -> Result {
+    let (_, module, stream) = with_test_kernels();
+    let (values, mut out) = (stream.upload(&[[-7, -20, 3], [1, 5, 9]])?, stream.zeros(2)?);
+    module.kernel(extremes_of_negations)?.launch(&stream, (&values, &mut out))?;
+    assert_eq!(stream.download(&out)?, [[20, -20, 7], [9, -9, 5]]);
+    Ok(())
+}
+
+#[test]
+fn a_float_that_is_cast_to_16_bits_compares_as_16_bits() -> Result {
+    let (_, module, stream) = with_test_kernels();
+    let (squares, steps) = (stream.upload(&[-1.0, 50.0])?, stream.upload(&[0x7FFF_0001; 2])?);
+    let mut out = stream.upload(&[[10, 9]; 2])?;
+    module.kernel(multiples_of_a_root)?.launch(&stream, (&squares, &steps, &mut out))?;
+    assert_eq!(stream.download(&out)?, [[85, 8], [14, 8]]);
+    Ok(())
+}
+
+#[test]
 fn adding_zero_to_a_minimum_takes_the_sign_off_a_zero() -> Result {
     let (_, module, stream) = with_test_kernels();
     let (values, mut out) = (stream.upload(&[7; 32])?, stream.upload(&[1.0])?);

@@ -38,6 +38,26 @@ pub fn abs_is_negative(narrow: i32, wide: i64, out: Cells<u32>) {
 }
 
 #[kernel]
+pub fn extremes_of_negations(values: &[[i32; 3]], out: Elements<[i32; 3]>) {
+    out.zip(values).for_each(|_, (out, [a, b, c])| {
+        *out = [a.max(-b).max(c), a.min(-c).min(b), b.max(a.wrapping_abs())];
+    });
+}
+
+/// Several 16-bit values are alive at once, so the driver packs two of them into a register.
+#[kernel]
+pub fn multiples_of_a_root(squares: &[f32], steps: &[u32], out: Elements<[u16; 2]>) {
+    out.zip(squares).for_each(|i, (out, square)| {
+        let [mut multiple, mut rest] = *out;
+        for &step in steps[..=i].iter().step_by(3) {
+            rest = rest.saturating_sub(step as u16);
+            multiple = multiple.checked_next_multiple_of(square.sqrt() as u16).unwrap_or(85);
+        }
+        *out = [multiple, rest];
+    });
+}
+
+#[kernel]
 pub fn least_without_a_sign(start: f32, values: &[u32], out: Cells<f32>) {
     out[0].set(values.iter().fold(start, |least, &x| least.min(x as f32) + 0.0));
 }

@@ -87,6 +87,8 @@ const SIGNED: &[&str] = &[
     "flagged($a.overflowing_abs())",
     "($a.unsigned_abs() as $T)",
     "$a.signum()",
+    "$a.max(-$b).max($a / 2)",
+    "$a.min(-$b).min(5)",
     "($a / -4)",
     "$a.checked_isqrt().unwrap_or(85)",
     "$a.saturating_add_unsigned($u)",

@@ -109,9 +109,9 @@ pub type Rewrite = fn(&str) -> String;
 
 /// These follow LLVM's code generator. None is for speed.
 pub const ON_PTX: &[Pass<Rewrite>] = &[
+    always("spell-out-negations", wrapping::spell_out_negations),
     always("promote-narrow-integers", narrow_integers::promote),
     always("forbid-unrolling", wrapping::forbid_unrolling),
-    always("spell-out-abs", wrapping::spell_out_abs),
     always("raise-ptx-version", stack::raise_ptx_version),
 ];
 

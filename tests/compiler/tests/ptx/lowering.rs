@@ -220,7 +220,7 @@ fn the_passes_for_speed_can_be_left_out_and_each_pass_can_be_dumped() {
         ["0", "1"].map(|setting| opcodes(&to_ptx(setting), "sum", &["add.rn.f32"]).len());
     assert!(plain == 1 && fast > 1, "{plain} and {fast} additions");
     assert!(has_dump("1", "-hoist-checks.ll") && !has_dump("0", "-hoist-checks.ll"));
-    assert!(has_dump("0", "00-rustc.ll") && has_dump("0", "-spell-out-abs.ptx"));
+    assert!(has_dump("0", "00-rustc.ll") && has_dump("0", "-spell-out-negations.ptx"));
     assert!(to_ptx("off").contains("set it to 0 or 1"));
 }
 

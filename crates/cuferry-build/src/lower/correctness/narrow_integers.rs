@@ -4,19 +4,20 @@
 //! instructions, and it gets some of them wrong. It forgets to cut a result back, so that
 //! `i16::MIN.wrapping_neg()` is +32768, and it fuses a `min` with the comparison after it into something
 //! else. C promotes narrow integers first, and the driver is well tested on that. After this pass a
-//! 16-bit register is only moved, loaded, stored or converted.
+//! 16-bit register is only moved, loaded, stored or widened.
 
 use crate::lower::ptx::{self, Instruction};
 
-const ARITHMETIC: [&str; 17] = [
-    "add", "sub", "mul", "mad", "div", "rem", "neg", "abs", "min", "max", "shl", "shr", "and",
-    "or", "xor", "not", "setp",
+const ARITHMETIC: [&str; 16] = [
+    "add", "sub", "mul", "mad", "div", "rem", "abs", "min", "max", "shl", "shr", "and", "or",
+    "xor", "not", "setp",
 ];
 
 pub fn promote(ptx: &str) -> String {
     ptx::rewrite(ptx, |found| {
         promote_arithmetic(found)
             .or_else(|| extend_sign(found))
+            .or_else(|| convert_float(found))
             .or_else(|| narrow_before_store(found))
     })
 }
@@ -28,7 +29,7 @@ fn promote_arithmetic(Instruction { opcode, operands }: &Instruction) -> Option<
     (ARITHMETIC.contains(&name) && matches!(kind, "s" | "u" | "b")).then_some(())?;
     let (result, inputs) = operands.split_first()?;
     // The low bits of these do not depend on the extension, and the driver can often omit a zero extension.
-    let ignores_sign = matches!(operation, "add" | "sub" | "neg" | "mul.lo" | "mad.lo");
+    let ignores_sign = matches!(operation, "add" | "sub" | "mul.lo" | "mad.lo");
     let sign = if kind == "s" && !ignores_sign { "s" } else { "u" };
 
     let (mut work, mut promoted) = (String::from(".reg .b32 %a0, %a1, %a2; "), Vec::new());
@@ -67,6 +68,21 @@ fn extend_sign(Instruction { opcode, operands }: &Instruction) -> Option<String>
     };
     (register_bits(result) == Some(16))
         .then(|| format!(".reg .b32 %a0; {wide} %a0, {input}; cvt.u16.u32 {result}, %a0;"))
+}
+
+/// The driver takes it that a cast from a float clears the upper half of a register, even where it keeps
+/// another 16-bit value there. The cast saturates in PTX, and so does its replacement.
+fn convert_float(Instruction { opcode, operands }: &Instruction) -> Option<String> {
+    let (to, from) = opcode.strip_prefix("cvt.rzi.")?.split_once('.')?;
+    let (wide, clamp) = match to {
+        "u16" => ("u32", "min.u32 %a0, %a0, 65535;"),
+        "s16" => ("s32", "min.s32 %a0, %a0, 32767; max.s32 %a0, %a0, -32768;"),
+        _ => return None,
+    };
+    let &[result, input] = &operands[..] else { return None };
+    Some(format!(
+        ".reg .b32 %a0; cvt.rzi.{wide}.{from} %a0, {input}; {clamp} cvt.u16.u32 {result}, %a0;"
+    ))
 }
 
 /// A store may take the low bits of a wider register. If a float instruction wrote that register, the

@@ -13,13 +13,22 @@ pub fn forbid_unrolling(ptx: &str) -> String {
     ptx.replacen(".address_size 64\n", ".address_size 64\n.pragma \"nounroll\";\n", 1)
 }
 
-/// The driver takes it that `abs` is never negative, but `i32::MIN.wrapping_abs()` is.
-pub fn spell_out_abs(ptx: &str) -> String {
+/// The driver takes it that `abs` is never negative, but `i32::MIN.wrapping_abs()` is. It also treats
+/// `neg` as a mark on an operand, and loses the mark when it joins two `max`es into one instruction, so
+/// that `a.max(-b).max(c)` takes `b`. It leaves `!b + 1` as it is.
+pub fn spell_out_negations(ptx: &str) -> String {
     ptx::rewrite(ptx, |Instruction { opcode, operands }| {
-        let (bits @ ("32" | "64"), [result, a]) = (opcode.strip_prefix("abs.s")?, &operands[..])
-        else {
+        let ((name, bits), &[result, a]) = (opcode.split_once(".s")?, &operands[..]) else {
             return None;
         };
-        Some(format!(".reg .b{bits} %a; neg.s{bits} %a, {a}; max.s{bits} {result}, {a}, %a;"))
+        // Each instruction has a line of its own, so that a later pass can rewrite it in turn.
+        let not = format!(".reg .b{bits} %n;\n\tnot.b{bits} %n, {a};\n\t");
+        match (name, bits) {
+            ("neg", "16" | "32") => Some(format!("{not}add.s{bits} {result}, %n, 1;\n\t")),
+            ("abs", "32" | "64") => {
+                Some(format!("{not}add.s{bits} %n, %n, 1;\n\tmax.s{bits} {result}, {a}, %n;\n\t"))
+            }
+            _ => None,
+        }
     })
 }
