@@ -14,7 +14,10 @@ use crate::{Error, Loan, Result, Stream, system};
 
 /// How many replays of one recording can be queued before the host waits for the oldest.
 const INSTANCES: usize = 4;
-/// The driver takes some 7 KB of the heap for each command of a graph, which for this many is worth giving back.
+/// The driver takes some 7 KB of the host's memory for each command of a graph, and keeps it for later
+/// graphs when that one is destroyed. So a longer recording does without a graph.
+const MOST_COMMANDS_IN_A_GRAPH: usize = 1 << 14;
+/// A tape of this many leaves enough free memory on the heap to be worth giving back.
 const MANY_COMMANDS: usize = 1000;
 
 /// Launches, copies, fills and uploads that one call queues again and again. On a GPU it is a CUDA
@@ -39,6 +42,9 @@ const MANY_COMMANDS: usize = 1000;
 /// It fixes the values that kernels are passed and the values that are uploaded. Buffers and symbols
 /// are read as they are at each replay, so put what changes in one of those. It keeps its buffers and
 /// modules alive, but does not borrow them.
+///
+/// A graph holds up to 16,384 commands. A longer recording queues its commands one by one, so record one
+/// round of a long loop, and replay it many times.
 pub struct Recording {
     /// The next to use comes first. They are dropped before the tape, which holds their kernels.
     instances: Mutex<Vec<Instance>>,
@@ -97,7 +103,7 @@ impl Recording {
         }
         // Checking mode waits after each launch, which a graph cannot do.
         let is_graph = !context.options.checking
-            && !tape.is_empty()
+            && (1..=MOST_COMMANDS_IN_A_GRAPH).contains(&tape.len())
             && tape.iter().all(|taped| context.backend.fits_graph(&taped.command));
         let instances =
             Vec::from_iter(is_graph.then(|| Instance::new(context, &tape)).transpose()?);
