@@ -11,6 +11,7 @@
 #include "measure.cuh"
 #include "twins/algorithms.cuh"
 #include "twins/countdown.cuh"
+#include "twins/irregular/all.cuh"
 #include "twins/math.cuh"
 #include "twins/monte_carlo.cuh"
 #include "twins/n_body.cuh"
@@ -250,6 +251,7 @@ const std::map<std::string, void (*)()> kParts = {
     {"small-programs", programs::small_rows},
     {"large-programs", programs::large_rows},
     {"kernels", kernel_rows},
+    {"irregular", irregular::rows},
     {"math", math::rows},
     {"algorithms", algorithms::rows},
 };

@@ -2,4 +2,5 @@
 
 fn main() {
     cuferry_build::Builder::new("../bench/kernels").build();
+    cuferry_build::Builder::new("../bench/irregular").build();
 }

@@ -3,10 +3,21 @@
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use super::irregular;
 use super::twins::{self, PLAIN};
 
 pub const MEAN_FUSED: &str = "kernels_mean";
 pub const MEAN_PLAIN: &str = "kernels_mean_plain";
+pub const MEAN_IRREGULAR: &str = "irregular_mean";
+
+/// The mean that a row counts towards.
+pub fn mean_of(name: &str) -> Option<&'static str> {
+    match name {
+        _ if name.starts_with(irregular::PREFIX) => Some(MEAN_IRREGULAR),
+        _ if !twins::has_row(name) => None,
+        _ => Some(if name.ends_with(PLAIN) { MEAN_PLAIN } else { MEAN_FUSED }),
+    }
+}
 
 #[derive(Default)]
 pub struct Figures(Vec<Figure>);
@@ -59,11 +70,9 @@ impl Figures {
 
     /// Adds the geometric means of the kernels' times, to these and to the same rows of `theirs`.
     pub fn add_means(&mut self, theirs: &mut Self) {
-        for (mean, is_plain) in [(MEAN_FUSED, false), (MEAN_PLAIN, true)] {
+        for mean in [MEAN_FUSED, MEAN_PLAIN, MEAN_IRREGULAR] {
             let names = self.0.iter().map(|figure| figure.name.clone());
-            let names = Vec::from_iter(
-                names.filter(|name| twins::has_row(name) && name.ends_with(PLAIN) == is_plain),
-            );
+            let names = Vec::from_iter(names.filter(|name| mean_of(name) == Some(mean)));
             for side in [&mut *self, &mut *theirs] {
                 let logs: Option<f64> =
                     names.iter().map(|name| Some(side.twin_of(name)?.ln())).sum();

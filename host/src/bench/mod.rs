@@ -3,6 +3,7 @@
 mod algorithms;
 mod compute;
 mod figures;
+mod irregular;
 mod latency;
 mod math;
 mod parts;
@@ -75,9 +76,12 @@ fn compare(
     let (small, large): (Vec<_>, Vec<_>) = parts.iter().partition(|&&part| Group::Small.has(part));
 
     ensure!(
-        scale.is_full() || large.iter().all(|part| matches!(part, Part::Kernels | Part::Math)),
+        scale.is_full()
+            || large
+                .iter()
+                .all(|part| matches!(part, Part::Kernels | Part::Irregular | Part::Math)),
         "the baseline's large rows need {} GiB free on the GPU, and a host with {} GiB\n  \
-         help: leave out --baseline, or add --only with small, kernels or math",
+         help: leave out --baseline, or add --only with small, kernels, irregular or math",
         scale::ARRAYS.0,
         scale::ARRAYS.1
     );
@@ -113,29 +117,32 @@ fn measure(target: &Target, device: &Device, scale: Scale, parts: &[Part]) -> Re
             transfers::large(bench, scale, &mut figures)?;
         }
     }
-    if parts.iter().any(|&part| !Group::Library.has(part)) {
-        let rig = &mut twins::Rig {
-            module: &device.load(&KERNELS)?,
-            stream: &device.stream()?,
-            is_gpu: device.is_gpu(),
-            large_bytes: scale.large_bytes,
-            repeats: scale.repeats,
-            figures: &mut figures,
-        };
-        if wants(Part::SmallPrograms) {
-            programs::small(rig)?;
-        }
-        if wants(Part::LargePrograms) {
-            programs::large(rig)?;
-        }
-        if wants(Part::Kernels) {
-            twins::measure(rig)?;
-        }
-        if wants(Part::Math) {
-            math::measure(rig)?;
-        }
-        if wants(Part::Algorithms) {
-            algorithms::measure(rig)?;
+    type Rows = fn(&mut twins::Rig) -> Result<()>;
+    let beside_twins: [(&ModuleSource, &[(Part, Rows)]); 2] = [
+        (
+            &KERNELS,
+            &[
+                (Part::SmallPrograms, programs::small),
+                (Part::LargePrograms, programs::large),
+                (Part::Kernels, twins::measure),
+                (Part::Math, math::measure),
+                (Part::Algorithms, algorithms::measure),
+            ],
+        ),
+        (&irregular::KERNELS, &[(Part::Irregular, irregular::measure)]),
+    ];
+    for (source, rows) in beside_twins {
+        let wanted = Vec::from_iter(rows.iter().filter(|&&(part, _)| wants(part)));
+        if !wanted.is_empty() {
+            let rig = &mut twins::Rig {
+                module: &device.load(source)?,
+                stream: &device.stream()?,
+                is_gpu: device.is_gpu(),
+                large_bytes: scale.large_bytes,
+                repeats: scale.repeats,
+                figures: &mut figures,
+            };
+            wanted.iter().try_for_each(|(_, rows)| rows(rig))?;
         }
     }
     Ok(figures)

@@ -8,6 +8,8 @@ pub enum Group {
     Library,
     /// Kernels as users write them
     Kernels,
+    /// Kernels that nobody has tuned: sparse products, a ray tracer, hashes and more
+    Irregular,
     /// Each math function
     Math,
     /// Temporary buffers, a replayed recording and a pipeline
@@ -28,6 +30,7 @@ pub enum Part {
     SmallPrograms,
     LargePrograms,
     Kernels,
+    Irregular,
     Math,
     Algorithms,
 }
@@ -37,6 +40,7 @@ impl Group {
         match self {
             Self::Library => &[Part::Calls, Part::Compute, Part::Pinned, Part::Transfers],
             Self::Kernels => &[Part::Kernels],
+            Self::Irregular => &[Part::Irregular],
             Self::Math => &[Part::Math],
             // The pinned copies are what `pipeline_add` is compared with.
             Self::Programs => &[Part::Pinned, Part::SmallPrograms, Part::LargePrograms],

@@ -4,8 +4,7 @@ use cuferry::DeviceInfo;
 use serde_json::{Value, json};
 
 use super::Scale;
-use super::figures::{Figure, Figures, MEAN_FUSED, MEAN_PLAIN};
-use super::twins::{self, PLAIN};
+use super::figures::{Figure, Figures, MEAN_FUSED, MEAN_IRREGULAR, MEAN_PLAIN, mean_of};
 use crate::output::{bad, bold, good};
 
 #[derive(Clone, Copy)]
@@ -40,8 +39,9 @@ fn limit_and_target(name: &str) -> (Option<&'static str>, Target) {
         "pipeline_add" => (Some("pinned_upload"), Target::OfBaseline(0.75)),
         MEAN_FUSED => (None, Target::OfBaseline(1.0)),
         MEAN_PLAIN => (None, Target::OfBaseline(1.2)),
-        _ if twins::has_row(name) && name.ends_with(PLAIN) => (None, Target::OfBaseline(1.6)),
-        _ if twins::has_row(name) => (None, Target::OfBaseline(1.05)),
+        MEAN_IRREGULAR => (None, Target::OfBaseline(1.15)),
+        _ if mean_of(name) == Some(MEAN_FUSED) => (None, Target::OfBaseline(1.05)),
+        _ if mean_of(name).is_some() => (None, Target::OfBaseline(1.6)),
         _ if name.starts_with("math_") => (None, Target::OfBaseline(1.1)),
         _ if name.starts_with("sweep_") => (None, Target::OfBaseline(1.1)),
         _ => (None, Target::None),
@@ -144,7 +144,7 @@ impl<'a> Report<'a> {
         let mut lines = vec![format!("device: {}", self.device)];
         lines.extend(self.note.map(String::from));
         lines.push(bold(format!(
-            "\n{:26}{:>10} {:8}{:>10}{:>7}{:>10}{:>7}  target",
+            "\n{:30}{:>10} {:8}{:>10}{:>7}{:>10}{:>7}  target",
             "row", "ours", "", "C++", "ratio", "limit", "ratio"
         )));
         for row @ Row { ours, baseline, limit, verdict } in &self.rows {
@@ -156,7 +156,7 @@ impl<'a> Report<'a> {
                 format!("{target:15} {}", if *met { good("met") } else { bad("MISSED") })
             });
             lines.push(
-                format!("{name:26}{value:10.2} {unit:8}{beside}  {}", verdict.unwrap_or_default())
+                format!("{name:30}{value:10.2} {unit:8}{beside}  {}", verdict.unwrap_or_default())
                     .trim_end()
                     .into(),
             );

@@ -23,7 +23,7 @@ pub fn has_row(name: &str) -> bool {
         .any(|of| name.starts_with(of))
 }
 
-/// What a row needs. `module` holds the kernels of `bench/kernels`.
+/// What a row needs. `module` holds the kernels of its group.
 pub struct Rig<'a> {
     pub module: &'a Module,
     pub stream: &'a Stream,
@@ -50,14 +50,19 @@ impl Rig<'_> {
     }
 }
 
-/// Compares about 50 results, the first and the last among them, to within a relative `tolerance`.
+/// About 50 indices below `len`, with the first and the last among them.
+pub fn sample(len: usize) -> impl Iterator<Item = usize> {
+    (0..=49).map(move |part| (len - 1) * part / 49)
+}
+
+/// Compares a [`sample`] of the results to within a relative `tolerance`.
 pub fn verify_sample<T: Copy + Into<f64>>(
     name: &str,
     results: &[T],
     tolerance: f64,
     expected: impl Fn(usize) -> f64,
 ) -> Result<()> {
-    for i in (0..=49).map(|part| (results.len() - 1) * part / 49) {
+    for i in sample(results.len()) {
         let (got, right) = (results[i].into(), expected(i));
         ensure!(
             (got - right).abs() <= tolerance * right.abs(),

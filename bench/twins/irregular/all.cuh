@@ -1,0 +1,21 @@
+// The twins of bench/irregular.
+
+#include "grids.cuh"
+#include "hashes.cuh"
+#include "numbers.cuh"
+#include "records.cuh"
+#include "sparse.cuh"
+#include "tracer.cuh"
+
+namespace irregular {
+
+void rows() {
+  sparse_rows();
+  record_rows();
+  tracer_rows();
+  hash_rows();
+  number_rows();
+  grid_rows();
+}
+
+}  // namespace irregular
