@@ -5,6 +5,6 @@ use cuferry_device::prelude::*;
 #[kernel]
 pub fn highest_score(scores: &[u32], record: Cells<u32>) {
     if let Some(&score) = scores.get(thread::global_rank()) {
-        record[0].in_device().fetch_max(score);
+        record[0].fetch_max(score);
     }
 }

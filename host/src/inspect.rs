@@ -7,19 +7,28 @@ use cuferry_ptx::{CONSTANT_BANK_BYTES, Declarations};
 use serde_json::{Value, json};
 
 use crate::files;
+use crate::local_memory::{self, LocalMemory};
 use crate::output::bold;
 
 pub fn run(file: Option<&Path>, as_json: bool) -> Result<()> {
-    let module = match file {
-        Some(file) => cuferry_ptx::parse(&files::read_ptx(file)?)
-            .with_context(|| format!("cannot read {}", file.display()))?,
-        None => cuferry_ptx::parse(kernels::MODULE.ptx())?,
-    };
-    say!("{}", if as_json { format!("{:#}", to_json(&module)) } else { to_text(&module) });
+    let text = file.map(files::read_ptx).transpose()?;
+    let ptx = text.as_deref().unwrap_or(kernels::MODULE.ptx());
+    let module = cuferry_ptx::parse(ptx).with_context(|| {
+        format!("cannot read {}", file.unwrap_or(Path::new("the PTX")).display())
+    })?;
+    let locals = local_memory::find(ptx);
+    say!(
+        "{}",
+        if as_json {
+            format!("{:#}", to_json(&module, &locals))
+        } else {
+            to_text(&module, &locals)
+        }
+    );
     Ok(())
 }
 
-fn to_json(module: &Declarations) -> Value {
+fn to_json(module: &Declarations, locals: &[LocalMemory]) -> Value {
     let symbols = module.symbols.iter().map(|symbol| {
         json!({ "name": symbol.name, "space": symbol.space.to_string(), "size": symbol.size, "align": symbol.align })
     });
@@ -28,11 +37,16 @@ fn to_json(module: &Declarations) -> Value {
             kernel.params.iter().map(|param| json!({ "size": param.size, "align": param.align }));
         json!({ "name": kernel.name, "params": Value::from_iter(params) })
     });
+    let locals = locals.iter().map(|local| {
+        let causes = local.causes.iter().map(|(bytes, line)| json!({ "bytes": bytes, "line": line }));
+        json!({ "function": local.function, "bytes": local.bytes, "causes": Value::from_iter(causes) })
+    });
     json!({
         "version": module.version.to_string(),
         "target": module.target,
         "symbols": Value::from_iter(symbols),
         "kernels": Value::from_iter(kernels),
+        "local_memory": Value::from_iter(locals),
         "constant_bytes": module.constant_bytes(),
         "undefined_functions": module.undefined_functions,
     })
@@ -40,7 +54,7 @@ fn to_json(module: &Declarations) -> Value {
 
 const OWN_PREFIX: &str = "__cuferry_";
 
-fn to_text(module: &Declarations) -> String {
+fn to_text(module: &Declarations, locals: &[LocalMemory]) -> String {
     let is_users = |name: &str| !name.starts_with(OWN_PREFIX);
     let mut lines = vec![
         format!("PTX {} for {}", module.version, module.target),
@@ -64,6 +78,20 @@ fn to_text(module: &Declarations) -> String {
             .unwrap_or_default();
         format!("{}({}){block}", kernel.name, params.join(", "))
     }));
+
+    lines.push(bold(if locals.is_empty() {
+        "\nlocal memory: none"
+    } else {
+        "\nlocal memory of each thread"
+    }));
+    for LocalMemory { function, bytes, causes } in locals {
+        lines.push(format!("{function}: {bytes} bytes"));
+        lines.extend(
+            causes
+                .iter()
+                .map(|(bytes, line)| format!("  {bytes} for a variable that is used at {line}")),
+        );
+    }
 
     let folded = module.symbols.len() + module.kernels.len() - symbols.len() - kernels.len();
     if folded > 0 {

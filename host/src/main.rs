@@ -9,6 +9,7 @@ mod doctor;
 mod files;
 mod inspect;
 mod lessons;
+mod local_memory;
 mod memory;
 mod modify;
 mod system;

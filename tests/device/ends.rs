@@ -8,8 +8,10 @@ use crate::common::*;
 /// Fails a launch in a child process, which then does `finish`. Returns the child's standard error.
 fn after_a_panic(finish: impl FnOnce(cuferry::Stream)) -> Option<String> {
     if !is_child() {
-        return String::from_utf8(rerun_in_child(|child| child.env_remove("CUFERRY_CHECK")).stderr)
-            .ok();
+        // On the CPU device, a backtrace can take longer than the end of the process waits.
+        let child =
+            rerun_in_child(|child| child.env_remove("CUFERRY_CHECK").env("RUST_BACKTRACE", "0"));
+        return String::from_utf8(child.stderr).ok();
     }
     let (device, module, stream) = with_test_kernels();
     let (shape, mut empty) = (cuferry::Shape::new(1, 1), stream.zeros(0).unwrap());

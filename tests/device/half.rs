@@ -87,3 +87,16 @@ fn a_double_rounds_once_however_close_it_is_to_a_tie() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_fused_pair_rounds_once() -> Result {
+    // Each product is a tie, which only the tiny addend decides. Rounded twice, it would go to the even side.
+    let halves = [[0x3C01; 2], [0x3E00; 2], [0x0001, 0x8001]];
+    let brains = [[0x3F81; 2], [0x3FC0; 2], [0x0080, 0x8080]];
+    let (_, module, stream) = with_test_kernels();
+    let (operands, mut out) = (stream.upload(&[halves, brains])?, stream.zeros(2)?);
+    module.kernel(fuse_pairs)?.launch(&stream, (&operands, &mut out))?;
+    let out = stream.download(&out)?;
+    assert_eq!([out[0][0], out[1][1]], [[0x3E02, 0x3E01], [0x3FC2, 0x3FC1]]);
+    Ok(())
+}

@@ -5,6 +5,7 @@
 
 mod algorithms;
 mod arithmetic;
+mod atomics;
 mod buffers;
 mod collectives;
 mod common;
@@ -24,6 +25,7 @@ mod interop;
 mod language;
 mod launches;
 mod loops;
+mod lowering;
 mod math;
 mod model;
 mod ordering;

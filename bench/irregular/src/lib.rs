@@ -12,3 +12,4 @@ pub mod numbers;
 pub mod records;
 pub mod sparse;
 pub mod tracer;
+pub mod unseen;

@@ -6,6 +6,7 @@
 #include "records.cuh"
 #include "sparse.cuh"
 #include "tracer.cuh"
+#include "unseen.cuh"
 
 namespace irregular {
 
@@ -16,6 +17,7 @@ void rows() {
   hash_rows();
   number_rows();
   grid_rows();
+  unseen_rows();
 }
 
 }  // namespace irregular

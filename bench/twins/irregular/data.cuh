@@ -65,7 +65,7 @@ void measure(const std::string& name, const T* out, size_t len, double tolerance
   launch();
   auto got = downloaded(out, len);
   verify_sample(name.c_str(), len, tolerance, [&](size_t i) { return double(got[i]); }, expected);
-  duration("irregular_" + name, device_seconds(launch));
+  duration(name, device_seconds(launch));
 }
 
 }  // namespace irregular

@@ -34,7 +34,7 @@ void wavefront_row() {
   auto a = letters(1), b = letters(2);
   auto first = uploaded(a), second = uploaded(b);
   auto out = on_device<uint32_t>(kPairs);
-  measure("wavefront", out.get(), kPairs, 0,
+  measure("irregular_wavefront", out.get(), kPairs, 0,
           [&] { wavefront<<<kPairs, kWord>>>(first.get(), second.get(), out.get()); }, [&](size_t pair) {
     auto row = tabulate(kWord + 1, [](int j) { return j; });
     for (int i = 0; i < kWord; i++) {
@@ -75,7 +75,7 @@ void k_means_row() {
   auto points = fractions(kLen * kDimensions, 1), centres = fractions(kCentres * kDimensions, 2);
   auto p = uploaded(points), c = uploaded(centres);
   auto out = on_device<int>(kLen);
-  measure("k_means", out.get(), kLen, 0, [&] {
+  measure("irregular_k_means", out.get(), kLen, 0, [&] {
     k_means<<<blocks(kLen), kBlock>>>(p.get(), c.get(), kLen, kCentres, kDimensions, out.get());
   }, [&](size_t i) { return nearest_centre(points.data(), centres.data(), kLen, kCentres, kDimensions, i); });
 }
@@ -127,7 +127,7 @@ void square_rows() {
   constexpr int kSide = 2048, kWide = 3 * kSide, kLen = 9 * kSide * kSide;
   auto values = fractions(kLen, 1);
   auto input = uploaded(values), out = on_device<float>(kLen);
-  measure("lattice_boltzmann", out.get(), kLen, 1e-4, [&] {
+  measure("irregular_lattice_boltzmann", out.get(), kLen, 1e-4, [&] {
     lattice_boltzmann<<<dim3(kSide / 32, kSide / 8), dim3(32, 8)>>>(input.get(), kSide, out.get());
   }, [&](int i) {
     float here[9];
@@ -136,7 +136,7 @@ void square_rows() {
   });
 
   auto blur = cast<Blur>(fractions(49, 2))[0];
-  measure("wide_blur", out.get(), kLen, 1e-5, [&] {
+  measure("irregular_wide_blur", out.get(), kLen, 1e-5, [&] {
     wide_blur<<<dim3(kWide / 32, kWide / 8), dim3(32, 8)>>>(input.get(), blur, kWide, out.get());
   }, [&](int i) { return blur(values.data(), kWide, i % kWide, i / kWide); });
 }
@@ -195,7 +195,7 @@ void block_sums_row() {
   constexpr int kLen = 1 << 20, kRounds = 64;
   auto values = tabulate(kLen, [](size_t i) { return fraction(i, 1) + i % 2 * 4; });
   auto input = uploaded(values), out = on_device<float>(kLen);
-  measure("block_sums", out.get(), kLen, 1e-3,
+  measure("irregular_block_sums", out.get(), kLen, 1e-3,
           [&] { block_sums<<<blocks(kLen), kBlock>>>(input.get(), kRounds, out.get()); }, [&](size_t i) {
     double sum = 0;
     for (int k = 0; k < kBlock; k++) sum += values[i / kBlock * kBlock + k];

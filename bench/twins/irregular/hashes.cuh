@@ -146,36 +146,45 @@ __global__ void random_walks(int steps, int len, int* __restrict__ ends) {
   if (i < len) ends[i] = walk(i, steps);
 }
 
-// Adds `a` times every second word of `b` to eight words of `sum`. The carry goes into the ninth.
-__host__ __device__ __forceinline__ void add_products(uint32_t* sum, uint32_t a, const uint32_t* b) {
+// Each of these is one instruction on a GPU, where the carry is a flag of the hardware's.
+class CarryChain {
+ public:
+  // Adds a product to two words.
+  __host__ __device__ void add_product(uint32_t* sum, uint32_t a, uint32_t b, bool is_first) {
 #ifdef __CUDA_ARCH__
-  asm("mad.lo.cc.u32 %0, %9, %10, %0; madc.hi.cc.u32 %1, %9, %10, %1;"
-      "madc.lo.cc.u32 %2, %9, %11, %2; madc.hi.cc.u32 %3, %9, %11, %3;"
-      "madc.lo.cc.u32 %4, %9, %12, %4; madc.hi.cc.u32 %5, %9, %12, %5;"
-      "madc.lo.cc.u32 %6, %9, %13, %6; madc.hi.cc.u32 %7, %9, %13, %7; addc.u32 %8, %8, 0;"
-      : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3]), "+r"(sum[4]), "+r"(sum[5]),
-        "+r"(sum[6]), "+r"(sum[7]), "+r"(sum[8])
-      : "r"(a), "r"(b[0]), "r"(b[2]), "r"(b[4]), "r"(b[6]));
+    if (is_first) asm volatile("mad.lo.cc.u32 %0, %1, %2, %0;" : "+r"(sum[0]) : "r"(a), "r"(b));
+    if (!is_first) asm volatile("madc.lo.cc.u32 %0, %1, %2, %0;" : "+r"(sum[0]) : "r"(a), "r"(b));
+    asm volatile("madc.hi.cc.u32 %0, %1, %2, %0;" : "+r"(sum[1]) : "r"(a), "r"(b));
 #else
-  uint64_t carry = 0;
-  for (int k = 0; k < 8; k++, carry >>= 32) {
-    sum[k] = carry += uint64_t{sum[k]} + uint32_t(uint64_t{a} * b[k / 2 * 2] >> k % 2 * 32);
-  }
-  sum[8] += carry;
+    add(sum[0], a * b, is_first);
+    add(sum[1], uint64_t{a} * b >> 32, false);
 #endif
-}
+  }
 
-// The products at even and at odd places have a sum each, so that each is one chain of carries.
+  __host__ __device__ void add(uint32_t& sum, uint32_t a, bool is_first) {
+#ifdef __CUDA_ARCH__
+    if (is_first) asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(sum) : "r"(a));
+    if (!is_first) asm volatile("addc.cc.u32 %0, %0, %1;" : "+r"(sum) : "r"(a));
+#else
+    sum = total_ = (is_first ? 0 : total_ >> 32) + sum + a;
+#endif
+  }
+
+  uint64_t total_ = 0;
+};
+
+// The products at even and at odd places have a sum each, so that half a row is one chain of carries.
 __host__ __device__ Words<8> long_product(Words<8> number, int rounds) {
   Words<8> so_far = number;
+  CarryChain chain;
   for (int round = 0; round < rounds; round++) {
-    uint32_t sums[2][18] = {};
+    uint32_t sums[2][16] = {};
     UNROLLED(int i = 0; i < 8; i++) {
-      add_products(&sums[i % 2][i], so_far.at[i], &number.at[0]);
-      add_products(&sums[1 - i % 2][i + 1], so_far.at[i], &number.at[1]);
+      UNROLLED(int j = 0; j < 8; j += 2) chain.add_product(&sums[i % 2][i + j], so_far.at[i], number.at[j], j == 0);
+      chain.add(sums[i % 2][i + 8], 0, false);
+      UNROLLED(int j = 1; j < 8; j += 2) chain.add_product(&sums[1 - i % 2][i + j], so_far.at[i], number.at[j], j == 1);
     }
-    uint64_t carry = 0;
-    UNROLLED(int k = 0; k < 16; k++, carry >>= 32) sums[0][k] = carry += uint64_t{sums[0][k]} + sums[1][k];
+    UNROLLED(int k = 1; k < 16; k++) chain.add(sums[0][k], sums[1][k], k == 1);
     UNROLLED(int k = 0; k < 8; k++) so_far.at[k] = sums[0][k] ^ sums[0][k + 8];
   }
   return so_far;
@@ -190,17 +199,17 @@ __global__ void long_products(const Words<8>* __restrict__ numbers, int rounds, 
 void hash_rows() {
   constexpr int kLen = 1 << 20;
   auto messages = cast<Words<16>>(words(16 * kLen, 1));
-  hash_row<Sha256>("sha_256", messages, 0xDC54FF61);
-  hash_row<Sha3>("sha_3", messages, 0x0D504290);
+  hash_row<Sha256>("irregular_sha_256", messages, 0xDC54FF61);
+  hash_row<Sha3>("irregular_sha_3", messages, 0x0D504290);
 
   auto ends = on_device<int>(kLen);
-  measure("random_walks", ends.get(), kLen, 0,
+  measure("irregular_random_walks", ends.get(), kLen, 0,
           [&] { random_walks<<<blocks(kLen), kBlock>>>(256, kLen, ends.get()); },
           [](size_t i) { return walk(i, 256); });
 
   auto numbers = cast<Words<8>>(words(8 * kLen, 1));
   auto input = uploaded(numbers), out = on_device<Words<8>>(kLen);
-  measure("long_products", reinterpret_cast<uint32_t*>(out.get()), 8 * kLen, 0,
+  measure("irregular_long_products", reinterpret_cast<uint32_t*>(out.get()), 8 * kLen, 0,
           [&] { long_products<<<blocks(kLen), kBlock>>>(input.get(), 32, kLen, out.get()); },
           [&](size_t i) { return long_product(numbers[i / 8], 32).at[i % 8]; });
 }

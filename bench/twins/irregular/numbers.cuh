@@ -90,7 +90,7 @@ void four_bit_row() {
   auto w = uploaded(weights);
   auto in = uploaded(cast<float4>(x));
   auto y = on_device<float>(kRows);
-  measure("four_bit_product", y.get(), kRows, 1e-3, [&] {
+  measure("irregular_four_bit_product", y.get(), kRows, 1e-3, [&] {
     four_bit_product<<<blocks(32 * kRows), kBlock>>>(w.get(), in.get(), kRows, kWidth / 8, y.get());
   }, [&](size_t row) {
     double sum = 0;
@@ -104,7 +104,7 @@ void byte_row() {
   auto a = cast<int8_t>(words(kRows * kWidth / 4, 1)), b = cast<int8_t>(words(kOthers * kWidth / 4, 2));
   auto first = uploaded(cast<int4>(a)), second = uploaded(cast<int4>(b));
   auto best = on_device<int>(kRows);
-  measure("byte_dot_products", best.get(), kRows, 0, [&] {
+  measure("irregular_byte_dot_products", best.get(), kRows, 0, [&] {
     byte_dot_products<<<blocks(kRows), kBlock>>>(first.get(), second.get(), kRows, kOthers, kWidth / 16, best.get());
   }, [&](size_t i) {
     int most = INT_MIN;
@@ -121,7 +121,7 @@ void half_rows() {
   constexpr int kRows = 1 << 15, kWidth = 1024, kLen = kRows * kWidth;
   auto values = tabulate(kLen, [](size_t i) { return half(fraction(i, 1)); });
   auto input = uploaded(values), out = on_device<half>(kLen);
-  measure("half_softmax", out.get(), kLen, 2e-3, [&] {
+  measure("irregular_half_softmax", out.get(), kLen, 2e-3, [&] {
     half_softmax<<<blocks(32 * kRows), kBlock>>>(input.get(), kRows, kWidth, out.get());
   }, [&](size_t i) {
     double sum = 0;
@@ -130,7 +130,7 @@ void half_rows() {
   });
 
   auto eights = [](half* values) { return reinterpret_cast<EightHalves*>(values); };
-  measure("half_polynomial", out.get(), kLen, 1e-2, [&] {
+  measure("irregular_half_polynomial", out.get(), kLen, 1e-2, [&] {
     half_polynomial<<<blocks(kLen / 8), kBlock>>>(eights(input.get()), __float2half2_rn(0.25f), kLen / 8,
                                                   eights(out.get()));
   }, [&](size_t i) {
@@ -145,7 +145,7 @@ void town_row() {
   auto places = cast<float2>(fractions(2 * kLen, 1)), towns = cast<float2>(fractions(2 * kTowns, 2));
   auto p = uploaded(places), t = uploaded(towns);
   auto out = on_device<float>(kLen);
-  measure("nearest_town", out.get(), kLen, 1e-4,
+  measure("irregular_nearest_town", out.get(), kLen, 1e-4,
           [&] { nearest_town<<<blocks(kLen), kBlock>>>(p.get(), t.get(), kLen, kTowns, out.get()); },
           [&](size_t i) { return nearest_distance(places[i], towns.data(), kTowns); });
 }

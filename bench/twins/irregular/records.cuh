@@ -64,13 +64,13 @@ void record_rows() {
   auto order = indices(kLen, kLen, 2);
   auto r = uploaded(records), copies = on_device<Record>(kLen);
   auto o = uploaded(order);
-  measure("copy_records", reinterpret_cast<uint32_t*>(copies.get()), 32 * kLen, 0,
+  measure("irregular_copy_records", reinterpret_cast<uint32_t*>(copies.get()), 32 * kLen, 0,
           [&] { copy_records<<<blocks(kLen), kBlock>>>(r.get(), o.get(), kLen, copies.get()); },
           [&](size_t i) { return records[order[i / 32]].words[i % 32]; });
 
   auto particles = cast<Particle>(fractions(2 * kLen * 12, 3));
   auto moved = uploaded(particles);
-  measure("move_particles", reinterpret_cast<float*>(moved.get()), 2 * kLen * 12, 1e-5,
+  measure("irregular_move_particles", reinterpret_cast<float*>(moved.get()), 2 * kLen * 12, 1e-5,
           [&] { move_particles<<<blocks(2 * kLen), kBlock>>>(0.01f, 2 * kLen, moved.get()); },
           [&](size_t i) {
             std::vector<Particle> one = {particles[i / 12]};
@@ -83,7 +83,7 @@ void record_rows() {
   auto v = uploaded(vertices);
   auto t = uploaded(triangles);
   auto shades = on_device<float>(2 * kLen);
-  measure("gather_vertices", shades.get(), 2 * kLen, 1e-5,
+  measure("irregular_gather_vertices", shades.get(), 2 * kLen, 1e-5,
           [&] { gather_vertices<<<blocks(2 * kLen), kBlock>>>(v.get(), t.get(), 2 * kLen, shades.get()); },
           [&](size_t i) { return shade(vertices.data(), &triangles[3 * i]); });
 }

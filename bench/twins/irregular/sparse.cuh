@@ -46,9 +46,9 @@ __global__ void scatter(const uint32_t* __restrict__ columns, const float* __res
 
 void sparse_rows() {
   constexpr int kRows = 1 << 20, kLen = 16 * kRows;
-  sparse_row<1>("sparse_by_thread", kRows, 16);
-  sparse_row<32>("sparse_by_warp", kRows / 8, 128);
-  sparse_row<1>("sparse_by_element", kRows, 16);
+  sparse_row<1>("irregular_sparse_by_thread", kRows, 16);
+  sparse_row<32>("irregular_sparse_by_warp", kRows / 8, 128);
+  sparse_row<1>("irregular_sparse_by_element", kRows, 16);
 
   auto columns = indices(kLen, kRows, 1);
   auto values = fractions(kLen, 2);
@@ -56,7 +56,7 @@ void sparse_rows() {
   for (int i = 0; i < kLen; i++) expected[columns[i]] += values[i];
   auto c = uploaded(columns);
   auto v = uploaded(values), totals = uploaded(std::vector<float>(kRows));
-  measure("scatter", totals.get(), kRows, 1e-5,
+  measure("irregular_scatter", totals.get(), kRows, 1e-5,
           [&] { scatter<<<blocks(kLen), kBlock>>>(c.get(), v.get(), kLen, totals.get()); },
           [&](size_t i) { return expected[i]; });
 }

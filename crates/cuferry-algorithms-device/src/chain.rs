@@ -112,7 +112,7 @@ impl<'a, O: Operator> Chain<'a, O> {
             let number = self.tile >> (DIGIT_BITS * level);
             if this_lane() == 0 {
                 let cells = self.cells(level, number);
-                words::split(total, |i, word| cells[i].in_device().store(POSTED | u64::from(word)));
+                words::split(total, |i, word| cells[i].store(POSTED | u64::from(word)));
             }
             if number % LANES != LANES - 1 {
                 return;
@@ -136,7 +136,7 @@ impl<'a, O: Operator> Chain<'a, O> {
             mine = thread::wait_for(|| {
                 let mut marks = POSTED;
                 let value = words::join(|i| {
-                    let cell = cells[i].in_device().load();
+                    let cell = cells[i].load();
                     marks &= cell;
                     cell as u32
                 });

@@ -1,9 +1,12 @@
-//! Atomic minimum and maximum, which the hardware has only for integers.
+//! The atomic updates that the hardware lacks: subtraction, and the minimum and maximum of floats.
 
 use crate::arch::{Reach, Update, Word};
 
 /// A number that has an atomic minimum and maximum.
 pub trait Extremes: Word {
+    /// What to add in order to subtract it.
+    fn negated(self) -> Self;
+
     /// # Safety
     /// As for `Word::update`. `which` is `Min` or `Max`.
     #[inline(always)]
@@ -13,14 +16,27 @@ pub trait Extremes: Word {
     }
 }
 
-impl Extremes for u32 {}
-impl Extremes for i32 {}
-impl Extremes for u64 {}
-impl Extremes for i64 {}
+macro_rules! integers {
+    ($($integer:ty),*) => {$(
+        impl Extremes for $integer {
+            #[inline(always)]
+            fn negated(self) -> Self {
+                self.wrapping_neg()
+            }
+        }
+    )*};
+}
+
+integers!(u8, i8, u16, i16, u32, i32, u64, i64);
 
 macro_rules! float {
     ($float:ty, $signed:ty, $unsigned:ty) => {
         impl Extremes for $float {
+            #[inline(always)]
+            fn negated(self) -> Self {
+                -self
+            }
+
             #[inline(always)]
             unsafe fn keep_extreme(
                 cell: *mut Self,

@@ -12,7 +12,8 @@
 //! }
 //! ```
 //!
-//! On a GPU, `f16::to_f32` and `f16::from_f32` are one instruction each, in `f16`'s operators too.
+//! On a GPU, `f16::to_f32` and `f16::from_f32` are one instruction each, with or without this feature. So are
+//! `+`, `-` and `*`, and one instruction does two neighbouring elements.
 //! `bf16::to_f32` takes three, and [`round_to_bf16`] is the fast way back. `to_f64` stays in software.
 //!
 //! From an `f64`, use [`f16_from_f64`] and [`bf16_from_f64`]. The build refuses a kernel that calls
@@ -37,6 +38,46 @@ pub fn round_to_bf16(value: f32) -> bf16 {
     return bf16::from_bits(crate::arch::half::f32_to_bf16(value));
     #[cfg(not(all(cuferry_build, target_feature = "sm_80")))]
     bf16::from_f32(value)
+}
+
+/// `a * b + c` for two pairs of `f16`s, rounded once. One instruction on a GPU: CUDA's `__hfma2`.
+///
+/// ```
+/// use cuferry_device::half::{f16, mul_add_f16x2};
+///
+/// let pair = [2.0, 3.0].map(f16::from_f32);
+/// assert_eq!(mul_add_f16x2(pair, pair, [f16::ONE; 2]).map(f16::to_f32), [5.0, 10.0]);
+/// ```
+#[inline(always)]
+pub fn mul_add_f16x2(a: [f16; 2], b: [f16; 2], c: [f16; 2]) -> [f16; 2] {
+    #[cfg(cuferry_build)]
+    return bytemuck::cast(crate::arch::half::mul_add_f16x2(bytemuck::cast([a, b, c])));
+    #[cfg(not(cuferry_build))]
+    [0, 1].map(|i| f16_from_f64(mul_add_to_odd([a[i], b[i], c[i]].map(f16::to_f32))))
+}
+
+/// The same for `bf16`. It is one instruction in a build for `sm_80` or later, and slow in any other.
+#[inline(always)]
+pub fn mul_add_bf16x2(a: [bf16; 2], b: [bf16; 2], c: [bf16; 2]) -> [bf16; 2] {
+    #[cfg(all(cuferry_build, target_feature = "sm_80"))]
+    return bytemuck::cast(crate::arch::half::mul_add_bf16x2(bytemuck::cast([a, b, c])));
+    #[cfg(not(all(cuferry_build, target_feature = "sm_80")))]
+    [0, 1].map(|i| bf16_from_f64(mul_add_to_odd([a[i], b[i], c[i]].map(bf16::to_f32))))
+}
+
+/// `a * b + c`, rounded as by [`round_to_odd`]. The product is exact, and Knuth's two-sum gives the sum's error.
+#[cfg(not(all(cuferry_build, target_feature = "sm_80")))]
+#[inline]
+fn mul_add_to_odd(operands: [f32; 3]) -> f64 {
+    let [a, b, c] = operands.map(f64::from);
+    let (product, sum) = (a * b, a * b + c);
+    let taken = sum - product;
+    match (product - (sum - taken)) + (c - taken) {
+        _ if sum.to_bits() % 2 == 1 => sum,
+        error if error > 0.0 => sum.next_up(),
+        error if error < 0.0 => sum.next_down(),
+        _ => sum,
+    }
 }
 
 /// The `f16` that is nearest to `value`, with ties to even.

@@ -60,12 +60,13 @@
     feature(asm_experimental_arch, core_intrinsics, stdarch_nvptx, type_info),
     allow(internal_features)
 )]
-#![cfg_attr(cuferry_build, feature(link_llvm_intrinsics, rustc_attrs))]
+#![cfg_attr(cuferry_build, feature(f16, link_llvm_intrinsics, rustc_attrs))]
 
 #[cfg(not(target_os = "cuda"))]
 extern crate std;
 
 mod arch;
+mod atomics;
 mod cell;
 mod cuda_std;
 mod extremes;
@@ -77,16 +78,19 @@ mod view;
 mod watch;
 
 pub mod block;
+pub mod bytes;
 pub mod grid;
 #[cfg(feature = "half")]
 pub mod half;
+pub mod hint;
 pub mod math;
 pub mod number;
 pub mod thread;
 pub mod warp;
 
+pub use atomics::{AtomicInteger, AtomicNumber, Atomics};
 pub use bytemuck::Pod;
-pub use cell::{AtomicCell, AtomicInteger, AtomicNumber, Atomics};
+pub use cell::AtomicCell;
 pub use cuda_std::{float, shared};
 /// ```
 /// use cuferry_device::number::Number;

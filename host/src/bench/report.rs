@@ -4,7 +4,9 @@ use cuferry::DeviceInfo;
 use serde_json::{Value, json};
 
 use super::Scale;
-use super::figures::{Figure, Figures, MEAN_FUSED, MEAN_IRREGULAR, MEAN_PLAIN, mean_of};
+use super::figures::{
+    Figure, Figures, MEAN_FUSED, MEAN_IRREGULAR, MEAN_PLAIN, MEAN_UNSEEN, mean_of,
+};
 use crate::output::{bad, bold, good};
 
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ fn limit_and_target(name: &str) -> (Option<&'static str>, Target) {
         "pipeline_add" => (Some("pinned_upload"), Target::OfBaseline(0.75)),
         MEAN_FUSED => (None, Target::OfBaseline(1.0)),
         MEAN_PLAIN => (None, Target::OfBaseline(1.2)),
-        MEAN_IRREGULAR => (None, Target::OfBaseline(1.15)),
+        MEAN_IRREGULAR | MEAN_UNSEEN => (None, Target::OfBaseline(1.15)),
         _ if mean_of(name) == Some(MEAN_FUSED) => (None, Target::OfBaseline(1.05)),
         _ if mean_of(name).is_some() => (None, Target::OfBaseline(1.6)),
         _ if name.starts_with("math_") => (None, Target::OfBaseline(1.1)),

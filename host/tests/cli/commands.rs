@@ -126,6 +126,28 @@ fn inspect_describes_any_ptx_as_text_and_as_json() {
 }
 
 #[test]
+fn inspect_shows_local_memory_with_the_line_that_causes_it() {
+    let dir = tempfile::tempdir().unwrap();
+    let file = dir.path().join("local.ptx");
+    let ptx = ".version 7.1\n.target sm_75\n.address_size 64\n.visible .entry walk()\n{\n\
+        .local .align 16 .b8 __local_depot0[144];\n.loc 2 68 9\n// local memory: 128 bytes\nret;\n}\n\
+        .file 1 \"core/src/ptr.rs\"\n.file 2 \"my gpu/src/lib.rs\"\n";
+    fs::write(&file, ptx).unwrap();
+    assert_says(
+        succeeds(host(["inspect"]).arg(&file)),
+        &["walk: 144 bytes\n  128 for", "at my gpu/src/lib.rs:68"],
+    );
+    let module: Value =
+        serde_json::from_str(&succeeds(host(["inspect", "--json"]).arg(&file))).unwrap();
+    let causes = json!([{ "bytes": 128, "line": "my gpu/src/lib.rs:68" }]);
+    assert_eq!(
+        module["local_memory"],
+        json!([{ "function": "walk", "bytes": 144, "causes": causes }])
+    );
+    assert_says(succeeds(&mut host(["inspect"])), &["local memory: none"]);
+}
+
+#[test]
 fn inspect_folds_the_librarys_own_items_in_text_but_not_in_json() {
     let (text, json) =
         (succeeds(&mut host(["inspect"])), succeeds(&mut host(["inspect", "--json"])));

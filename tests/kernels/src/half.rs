@@ -1,4 +1,5 @@
-use cuferry_device::half::{bf16, bf16_from_f64, f16, f16_from_f64, round_to_bf16};
+use bytemuck::cast;
+use cuferry_device::half::*;
 use cuferry_device::prelude::*;
 
 #[kernel]
@@ -20,5 +21,15 @@ pub fn narrow_to_halves(values: &[f32], halves: Elements<f16>, brains: Elements<
 pub fn narrow_doubles(values: &[f64], halves: Elements<f16>, brains: Elements<bf16>) {
     halves.zip(brains).zip(values).for_each(|_, ((half, brain), value)| {
         (*half, *brain) = (f16_from_f64(value), bf16_from_f64(value));
+    });
+}
+
+#[kernel]
+pub fn fuse_pairs(operands: &[[[u16; 2]; 3]], out: OutElements<[[u16; 2]; 2]>) {
+    out.zip(operands).for_each(|_, (out, [a, b, c])| {
+        *out = [
+            cast(mul_add_f16x2(cast(a), cast(b), cast(c))),
+            cast(mul_add_bf16x2(cast(a), cast(b), cast(c))),
+        ];
     });
 }

@@ -4,12 +4,14 @@
 #![allow(missing_docs, reason = "a kernel's test says what it is for")]
 
 pub mod arithmetic;
+pub mod atomics;
 pub mod collectives;
 pub mod guide;
 pub mod half;
 pub mod language;
 pub mod launches;
 pub mod loops;
+pub mod lowering;
 pub mod math;
 pub mod model;
 pub mod ordering;

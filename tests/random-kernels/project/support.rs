@@ -99,6 +99,12 @@ pub fn flagged<T: core::ops::Not<Output = T>>((value, overflowed): (T, bool)) ->
     if overflowed { !value } else { value }
 }
 
+/// Keeps both halves of a long product.
+#[inline]
+pub fn folded<T: core::ops::Sub<Output = T>>((low, high): (T, T)) -> T {
+    high - low
+}
+
 /// Joins two words so that a change to either changes the result.
 #[inline]
 pub fn mix(first: u64, second: u64) -> u64 {

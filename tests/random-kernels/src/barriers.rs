@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use crate::case::Plan;
 use crate::side::LOWERINGS;
 
+const WAITS: [&str; 4] = ["barrier.sync", "barrier.red", "bar.warp.sync", "vote.sync"];
+
 /// Returns whether every kernel has as many as the generator wrote.
 pub fn check(folder: &Path) -> Result<bool> {
     let plan = Plan::load(folder)?;
@@ -21,14 +23,18 @@ pub fn check(folder: &Path) -> Result<bool> {
         let ptx =
             fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
         for case in &batch.cases {
-            let found = waits_in(&ptx, &case.name)
+            let body = body_of(&ptx, &case.name)
                 .with_context(|| format!("{} has no kernel {}", file.display(), case.name))?;
+            let found: usize = WAITS.iter().map(|wait| body.matches(wait).count()).sum();
             total += found;
-            if !case.waits.contains(&found) {
+            // The whole launch takes one of a kernel's two bodies, so each may have them all.
+            let bodies = if body.contains("picks the body") { 2 } else { 1 };
+            let expected = *case.waits.start()..=bodies * case.waits.end();
+            if !expected.contains(&found) {
                 wrong += 1;
                 println!(
-                    "{} has {found} barriers and votes, and should have {:?}",
-                    case.name, case.waits
+                    "{} has {found} barriers and votes, and should have {expected:?}",
+                    case.name
                 );
             }
         }
@@ -40,13 +46,7 @@ pub fn check(folder: &Path) -> Result<bool> {
     Ok(wrong == 0)
 }
 
-fn waits_in(ptx: &str, kernel: &str) -> Option<usize> {
+fn body_of<'a>(ptx: &'a str, kernel: &str) -> Option<&'a str> {
     let (_, entry) = ptx.split_once(&format!(".entry {kernel}("))?;
-    let (body, _) = entry.split_once("\n}")?;
-    Some(
-        ["barrier.sync", "barrier.red", "bar.warp.sync", "vote.sync"]
-            .iter()
-            .map(|wait| body.matches(wait).count())
-            .sum(),
-    )
+    entry.split_once("\n}").map(|(body, _)| body)
 }

@@ -108,6 +108,7 @@ const UNSIGNED: &[&str] = &[
     "flagged($a.carrying_add($b, true))",
     "flagged($a.borrowing_sub($b, true))",
     "$a.carrying_mul($b, 1).1",
+    "folded($a.carrying_mul_add($b, $u, !$b))",
 ];
 
 /// Only what is exactly rounded, and so has one right answer.

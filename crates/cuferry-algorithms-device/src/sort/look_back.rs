@@ -26,7 +26,7 @@ pub struct LookBack<'a> {
 impl LookBack<'_> {
     #[inline(always)]
     pub fn post_count(&self, count: u32) {
-        self.post_of(self.tile).in_device().store(self.count_mark() | u64::from(count));
+        self.post_of(self.tile).store(self.count_mark() | u64::from(count));
     }
 
     /// The index of the tile's first key of this digit. The whole block calls this.
@@ -38,7 +38,7 @@ impl LookBack<'_> {
         } else {
             self.end_of_previous_tile()
         };
-        self.post_of(self.tile).in_device().store(self.end_mark() | (start + u64::from(count)));
+        self.post_of(self.tile).store(self.end_mark() | (start + u64::from(count)));
         start
     }
 
@@ -48,7 +48,7 @@ impl LookBack<'_> {
         thread::wait_for(|| {
             let mut posts = [0; STRIDE];
             for (i, post) in posts.iter_mut().enumerate() {
-                *post = self.post_of(next.saturating_sub(i + 1)).in_device().load();
+                *post = self.post_of(next.saturating_sub(i + 1)).load();
             }
             for post in posts {
                 // Only an end will do from the first tile, as there is none to go on to.

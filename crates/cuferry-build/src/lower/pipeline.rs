@@ -1,12 +1,14 @@
 //! The passes, in their order. README.md says what each needs and keeps.
 
 use super::correctness::{
-    address_spaces, atomics, barriers, entries, facts, floats, lines, narrow_integers, panics,
-    refusals, stack, tables, wrapping,
+    address_spaces, atomics, barriers, cells, entries, facts, floats, lines, narrow_integers,
+    panics, refusals, stack, tables, wrapping,
 };
 use super::ir::Module;
 use super::speed::{
-    checks, fusing, half, hints, hoist, last_round, narrowing, reporters, step_by, unroll,
+    self, alignment, bounded, carry_chains, checks, closures, copies, dot_products, fusing,
+    half_pairs, hints, hoist, last_round, latches, narrowing, reporters, stand_ins, step_by,
+    unroll,
 };
 use crate::error::Result;
 
@@ -22,6 +24,8 @@ pub enum Work {
     Ours(fn(&Module)),
     /// One of ours that can refuse the module.
     Checked(fn(&Module) -> Result<()>),
+    /// One of ours that runs LLVM's passes on some functions.
+    Mixed(fn(&mut Module) -> Result<()>),
     /// LLVM's own passes, as `opt -passes=` takes them.
     Llvm(&'static str),
     /// Those that LLVM would skip if it knew the target to be a GPU.
@@ -35,6 +39,7 @@ impl Work {
         match self {
             Ours(pass) => pass(module),
             Checked(pass) => pass(module)?,
+            Mixed(pass) => pass(module)?,
             Llvm(passes) => module.run(passes, true)?,
             LlvmAsForCpu(passes) => module.run(passes, false)?,
         }
@@ -53,10 +58,11 @@ const fn speed<W>(name: &'static str, work: W) -> Pass<W> {
 pub const ON_IR: &[Pass<Work>] = &[
     always("place-statics", Ours(address_spaces::place_statics)),
     always("redirect-panics", Checked(panics::redirect)),
-    speed("redirect-half", Checked(half::redirect)),
+    speed("redirect-math", Ours(stand_ins::redirect)),
     always("hide-functions", Ours(entries::hide_all_but_kernels_and_support)),
     always("drop-unused", Llvm("globaldce")),
     always("refuse-inexact-halves", Checked(refusals::inexact_halves)),
+    always("cell-accesses", Checked(cells::make_accesses)),
     always("own-indices", Ours(facts::record_own_indices)),
     always("float-remainders", Checked(floats::replace_remainders)),
     always("signed-zeros", Ours(floats::keep_signs_of_zeros)),
@@ -70,10 +76,17 @@ pub const ON_IR: &[Pass<Work>] = &[
     speed("open-parameters", Llvm("function(sroa)")),
     speed("read-only-parameters", Ours(hints::mark_read_only_parameters)),
     speed("open-iterators", Llvm(OPEN_ITERATORS)),
+    speed("merge-latches", Ours(latches::merge)),
     speed("whole-quotients", Ours(step_by::keep_quotients_whole)),
     speed("untangle-iterators", LlvmAsForCpu(UNTANGLE_ITERATORS)),
+    speed("plain-latches", Ours(latches::prepare_rotation)),
+    speed("rotate-loops", LlvmAsForCpu(ROTATE_LOOPS)),
     speed("last-round", Ours(last_round::drop_special_cases)),
     speed("step-by", Ours(step_by::undo_divisions)),
+    speed("unroll-hints", Ours(unroll::pass_on_hints)),
+    speed("weigh-closures", Mixed(closures::weigh)),
+    always("drop-hints", Ours(entries::drop_hints)),
+    speed("single-calls", Ours(hints::inline_single_calls)),
     always("optimize", Llvm("default<O3>")),
     always("refuse-waits-in-for-each", Checked(refusals::waits_in_for_each)),
     always("refuse-changing-statics", Checked(refusals::changing_statics)),
@@ -81,25 +94,42 @@ pub const ON_IR: &[Pass<Work>] = &[
     speed("limit-fusing", Checked(fusing::keep_where_asked)),
     always("stack-checks", Checked(stack::add_checks)),
     always("stack-returns", Checked(stack::mark_returns)),
+    speed("align-variables", Ours(copies::align_variables)),
+    speed("long-copies", Checked(copies::loop_over_long)),
     always("hide-support", Ours(entries::hide_all_but_kernels)),
     always("inline-support", Llvm("always-inline,globaldce,function(loop-simplify)")),
     always("connect-entries", Checked(entries::connect)),
     speed("last-round", Ours(last_round::drop_special_cases)),
     speed("step-by", Ours(step_by::undo_divisions)),
+    speed("array-loops", Ours(unroll::unroll_for_arrays)),
     speed("tidy-loops", Llvm(TIDY_LOOPS)),
+    speed("bounded-body", Ours(bounded::drop_checks)),
+    speed("tidy-bodies", Llvm("function(simplifycfg,loop-simplify,lcssa)")),
     speed("limit-growth", Ours(unroll::limit_growth)),
     speed("hoist-checks", Ours(hoist::hoist_checks)),
-    speed("optimize-again", Llvm("default<O3>")),
+    speed("optimize-again", Llvm("default<O3>,function(loop-simplify)")),
     speed("exempt-rolled-loops", Ours(unroll::exempt_rolled_loops)),
+    speed("short-copies", Ours(copies::spell_out_short)),
+    speed("unroll-counts", Ours(unroll::pick_counts)),
     speed("unroll", Llvm(UNROLL)),
+    speed("spare-rounds", Ours(unroll::unroll_spare_rounds)),
+    speed("unroll-again", Llvm(UNROLL_AS_ASKED)),
+    speed("plain-cells", Ours(speed::cells::make_plain)),
+    always("cell-scopes", Ours(cells::give_device_scope)),
     speed("join-checks", Ours(checks::join_neighbours)),
+    speed("aligned-body", Ours(alignment::specialize)),
+    speed("join-accesses", Llvm("function(infer-alignment,load-store-vectorizer,dce)")),
+    speed("dot-products", Ours(dot_products::use_dp4a)),
+    speed("carry-chains", Ours(carry_chains::use_carries)),
+    speed("half-pairs", Ours(half_pairs::pack)),
+    speed("narrow-integers", Ours(narrowing::narrow)),
     speed("join-reporters", Ours(reporters::join)),
-    speed("inline-reporters", Llvm("always-inline,globaldce,function(instsimplify)")),
-    speed("narrow-clamps", Ours(narrowing::clamp_in_32_bits)),
+    speed("inline-reporters", Llvm("always-inline,globaldce,function(adce)")),
     always("local-atomics", Ours(atomics::update_locals_plainly)),
     always("stack-sizes", Checked(stack::record_sizes)),
     always("shared-tables", Checked(tables::rebuild_in_shared_memory)),
     always("integers-as-pointers", Ours(address_spaces::hide_integers_as_pointers)),
+    always("local-memory", Ours(lines::mark_local_memory)),
     always("user-lines", Ours(lines::point_at_user_code)),
     always("refuse-undefined", Checked(refusals::undefined_items)),
 ];
@@ -120,17 +150,22 @@ const OPEN_ITERATORS: &str =
     "cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg<no-speculate-blocks>))";
 
 /// A `for` loop asks an iterator for an `Option`, and at once looks which it got. Jump threading joins
-/// the two steps, and leaves the loop that one would have written by hand. Rotation then moves the
-/// iterator's test to the end of the round, and the broken edges let it do so after a `break` too.
-const UNTANGLE_ITERATORS: &str = "function(instcombine<no-verify-fixpoint>,jump-threading,\
-    correlated-propagation,simplifycfg,break-crit-edges,loop(loop-rotate),\
-    jump-threading,simplifycfg,loop-simplify)";
+/// the two steps, and leaves the loop that one would have written by hand.
+const UNTANGLE_ITERATORS: &str =
+    "function(instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,simplifycfg)";
+
+/// Moves the iterator's test to the end of the round.
+const ROTATE_LOOPS: &str = "function(loop(loop-rotate),jump-threading,simplifycfg,loop-simplify)";
 
 /// Brings loops into the form that `hoist-checks` reads.
-const TIDY_LOOPS: &str = "function(instcombine<no-verify-fixpoint>,simplifycfg,\
+const TIDY_LOOPS: &str = "function(loop(loop-unroll-full),sroa,instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(loop-rotate,licm,simple-loop-unswitch<no-nontrivial>,indvars),instcombine<no-verify-fixpoint>,adce,loop-simplify,lcssa)";
 
 /// Unrolls loops in part, and then completely those that this has made short enough. LLVM leaves a loop
 /// with a barrier alone if rounds could be left over, since those would need a copy of it.
 const UNROLL: &str = "function(loop-unroll<O3;runtime;partial;no-peeling>,instcombine<no-verify-fixpoint>,\
-    loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,instcombine<no-verify-fixpoint>,simplifycfg)";
+    loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify)";
+
+/// Unrolls only the loops that a pass has asked for.
+const UNROLL_AS_ASKED: &str = "function(loop-unroll<O3;no-runtime;no-partial;no-peeling>,\
+    instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify)";

@@ -62,7 +62,9 @@ fn each_pass_over_the_ir_gives_what_its_file_says() {
         module.run("function(dce)", true).unwrap();
         Ok(module.to_string())
     };
-    let ours = ON_IR.iter().filter(|pass| matches!(pass.work, Work::Ours(_) | Work::Checked(_)));
+    let ours = ON_IR
+        .iter()
+        .filter(|pass| matches!(pass.work, Work::Ours(_) | Work::Checked(_) | Work::Mixed(_)));
     let problems = Vec::from_iter(ours.flat_map(|pass| {
         let run =
             |case: &str, work| after(case, work).unwrap_or_else(|error| format!("error: {error}"));

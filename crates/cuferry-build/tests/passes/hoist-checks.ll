@@ -22,7 +22,7 @@ done:
   ret void
 }
 ; check: phi i32
-; not: %fail
+; check: br i1 true
 ; check: store i8 7
 ; check: loop:
 ; check: 22nounroll

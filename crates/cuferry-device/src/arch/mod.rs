@@ -1,6 +1,9 @@
 //! The few operations that differ between a GPU and the CPU device. Both sides export the same
 //! names, and the rest of the crate is written once on top of them.
 
+mod cell_word;
+pub(crate) use cell_word::CellWord;
+
 #[cfg(not(target_os = "cuda"))]
 #[allow(missing_docs, reason = "public only for `cuferry`")]
 pub mod cpu;

@@ -76,7 +76,8 @@ impl Scope {
                 assert_unchecked(thread.z < z);
             }
         }
-        let division = Division { lanes: signature.lanes, skew: 0, before, after };
+        let lanes = if crate::arch::takes_single_elements() { 1 } else { signature.lanes };
+        let division = Division { lanes, skew: 0, before, after };
         Self { division, is_visited: Cell::new(false) }
     }
 
@@ -167,7 +168,7 @@ unsafe impl<T: Pod> View for &'static [T] {
     unsafe fn new(_: &Scope, address: *mut u8, [len]: [usize; 1]) -> &[T] {
         // SAFETY: the caller vouches for the range, and that nothing writes it during the launch.
         unsafe {
-            crate::arch::never_written(address);
+            crate::arch::never_written(address, len, size_of::<T>());
             core::slice::from_raw_parts(address.cast(), len)
         }
     }

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::storage::{Storage, holds_data};
-use crate::{AtomicCell, AtomicNumber};
+use crate::AtomicCell;
 
 /// An `#[address_space(global)]` static: kernels read it and change it atomically, and the host
 /// reads and writes it between launches.
@@ -57,7 +57,7 @@ impl<T: Pod> Global<T> {
     /// # Safety
     /// The cell must not outlive the launch.
     #[inline(always)]
-    unsafe fn cell<'a>(&'static self) -> &'a AtomicCell<T> {
+    pub(crate) unsafe fn cell<'a>(&'static self) -> &'a AtomicCell<T> {
         let address = self.0.address();
         #[cfg(not(target_os = "cuda"))]
         crate::watch::tell(|| {
@@ -66,16 +66,6 @@ impl<T: Pod> Global<T> {
         });
         // SAFETY: a cell has the layout of its value, and the host waits for running kernels.
         unsafe { &*address.cast() }
-    }
-}
-
-impl<T: AtomicNumber> Global<T> {
-    /// Adds `value` atomically, and returns the old value.
-    #[inline(always)]
-    #[track_caller]
-    pub fn fetch_add(&'static self, value: T) -> T {
-        // SAFETY: the cell is not kept.
-        unsafe { self.cell() }.fetch_add(value)
     }
 }
 

@@ -10,6 +10,9 @@
 //! ```
 //!
 //! All the `Elements` of a kernel share one division, which is why they can be zipped.
+//!
+//! A heavy closure gains nothing from wide accesses, and loses if the threads of a warp are not at
+//! neighbouring elements. So if the compiler finds one, the kernel's groups have one element.
 
 use super::zip::Lanes;
 use crate::watch::{Among, Share};
@@ -56,6 +59,19 @@ pub fn skew_at<T>(address: usize, lanes: usize) -> usize {
     (address >> shift).wrapping_mul(inverse) % lanes
 }
 
+/// The address of a function that calls `visit`, for the compiler to weigh.
+#[inline(always)]
+pub fn as_function<V: Lanes, F: FnMut(usize, V::Item<'_>)>(_visit: &F) -> *const () {
+    fn call<V: Lanes, F: FnMut(usize, V::Item<'_>)>(
+        visit: &mut F,
+        index: usize,
+        item: V::Item<'_>,
+    ) {
+        visit(index, item);
+    }
+    if cfg!(cuferry_build) { call::<V, F> as *const () } else { core::ptr::null() }
+}
+
 impl Division {
     #[inline(always)]
     pub fn aligned_to<T>(self, address: usize) -> Self {
@@ -74,6 +90,7 @@ impl Division {
         count: usize,
         visit: impl FnMut(usize, V::Item<'_>),
     ) {
+        arch::note_visit_of_elements(as_function::<V, _>(&visit));
         // SAFETY: every element of this thread is visited below.
         unsafe { V::mark_visited(&views) };
         let groups = if count == 0 { 0 } else { (self.skew + count).div_ceil(self.lanes) };
@@ -108,16 +125,18 @@ impl Division {
         mut visit: impl FnMut(usize, V::Item<'_>),
     ) {
         let fits_registers = N * V::LARGEST_ELEMENT <= LARGEST_GROUP;
-        let wide = fits_registers && views.is_aligned::<N>(self.before.wrapping_sub(self.skew));
+        // A group of one is never cut short, and `load` and `store` look at its alignment themselves.
+        let wide = fits_registers
+            && (N == 1 || views.is_aligned::<N>(self.before.wrapping_sub(self.skew)));
         // Positions count from the start of the first group, so the array is `skew..end`.
         let end = self.skew + count;
         let index_of = |position: usize| self.before + (position - self.skew);
 
         let mut position = thread::rank_for_elements() * N;
         while position < end {
-            if wide && position >= self.skew && position + N <= end {
+            if wide && (N == 1 || position >= self.skew && position + N <= end) {
                 let first = index_of(position);
-                // SAFETY: the group is whole and aligned, and this thread owns it.
+                // SAFETY: the group is whole, aligned unless `N` is 1, and this thread owns it.
                 let mut group = unsafe { views.load::<N>(first) };
                 for lane in 0..N {
                     visit(first + lane, V::lane(&mut group, lane));

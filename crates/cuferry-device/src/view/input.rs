@@ -135,7 +135,7 @@ macro_rules! input {
             unsafe fn new(_: &Scope, address: *mut u8, [$($side,)* $($pitch),*]: [usize; $words]) -> $view<'_, T> {
                 // SAFETY: the host lends the memory for reading, and refuses a side or a pitch of 2³¹ or more.
                 unsafe {
-                    crate::arch::never_written(address);
+                    crate::arch::never_written(address, 0, 0);
                     $view { start: address.cast(), $($at: $axis,)* launch: PhantomData }
                 }
             }

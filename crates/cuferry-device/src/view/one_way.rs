@@ -5,9 +5,12 @@ use core::cell::Cell;
 use bytemuck::Pod;
 
 use super::Elements;
+use super::division::LARGEST_GROUP;
 use super::zip::{Lanes, Zip, Zippable};
 use crate::launch::{Scope, View};
 use crate::watch;
+
+const LARGEST_OUTPUT: usize = 256;
 
 /// An input that is shared out as an [`Elements`] is. Its items are values.
 ///
@@ -71,7 +74,6 @@ like_elements!(OutElements, &mut T);
 macro_rules! lanes_of_elements {
     () => {
         type Group<const N: usize> = [T; N];
-        const LARGEST_ELEMENT: usize = size_of::<T>();
 
         #[inline(always)]
         fn whole_len(&self) -> usize {
@@ -87,6 +89,7 @@ macro_rules! lanes_of_elements {
 
 impl<T: Pod> Lanes for InElements<'_, T> {
     type Item<'e> = T;
+    const LARGEST_ELEMENT: usize = size_of::<T>();
     lanes_of_elements!();
 
     #[inline(always)]
@@ -114,6 +117,12 @@ impl<T: Pod> Lanes for InElements<'_, T> {
 
 impl<T: Pod> Lanes for OutElements<'_, T> {
     type Item<'e> = &'e mut T;
+    /// An element that did not start in registers would be written twice, first with zeros. So one that
+    /// is somewhat too large counts as fitting.
+    const LARGEST_ELEMENT: usize = match size_of::<T>() {
+        LARGEST_GROUP..=LARGEST_OUTPUT => LARGEST_GROUP,
+        bytes => bytes,
+    };
     lanes_of_elements!();
 
     #[inline(always)]
@@ -165,7 +174,7 @@ unsafe impl<T: Pod> View for InElements<'static, T> {
     unsafe fn new(scope: &Scope, address: *mut u8, extent: [usize; 1]) -> InElements<'_, T> {
         // SAFETY: the range is valid, and neither this view nor anything else writes it.
         unsafe {
-            crate::arch::never_written(address);
+            crate::arch::never_written(address, 0, 0);
             InElements(Elements::new(scope, address, extent))
         }
     }

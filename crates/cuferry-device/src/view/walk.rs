@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::division::{LARGEST_GROUP, lanes_for, skew_at};
+use super::division::{LARGEST_GROUP, as_function, lanes_for, skew_at};
 use super::zip::{Lanes, require_equal_lengths};
 use crate::watch::{Among, Share};
 use crate::{arch, thread, warp};
@@ -132,7 +132,10 @@ impl<A: Lanes> Walk<A> {
         let Self { arrays, team, head, count, .. } = self;
         let groups = (count - head) / N;
         let loose = count - groups * N;
-        let is_wide = N * A::LARGEST_ELEMENT <= LARGEST_GROUP && arrays.is_aligned::<N>(head);
+        // The wide loop has many copies of the closure, and the other has one.
+        let is_wide = !arch::is_heavy(as_function::<A, _>(&visit))
+            && N * A::LARGEST_ELEMENT <= LARGEST_GROUP
+            && arrays.is_aligned::<N>(head);
 
         let mut turn = team.rank;
         while turn < if is_wide { loose } else { loose + groups } {

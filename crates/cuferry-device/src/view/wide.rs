@@ -19,6 +19,45 @@ pub fn is_aligned<G>(group: *const G) -> bool {
 }
 
 /// # Safety
+/// `from` is readable. It [`is_aligned`], or `N` is 1 and it is aligned as a `T`.
+#[inline(always)]
+pub unsafe fn load_group<T: Pod, const N: usize>(from: *const [T; N]) -> [T; N] {
+    if N == 1 && !is_wide(from) {
+        watch::moves(from, align_of::<T>(), false);
+        // SAFETY: the caller vouches for `from`.
+        return unsafe { from.read() };
+    }
+    // SAFETY: the caller vouches for `from`, which is aligned.
+    unsafe { load_wide(from) }
+}
+
+/// # Safety
+/// `to` is writable, and aligned as for [`load_group`].
+#[inline(always)]
+pub unsafe fn store_group<T: Pod, const N: usize>(to: *mut [T; N], mut group: [T; N]) {
+    // LLVM would leave out the bytes that the kernel has not changed, and store the rest one by one.
+    for word in bytemuck::bytes_of_mut(&mut group).as_chunks_mut().0 {
+        *word = crate::arch::opaque(u32::from_ne_bytes(*word)).to_ne_bytes();
+    }
+    if N == 1 && !is_wide(to) {
+        watch::moves(to, align_of::<T>(), true);
+        // SAFETY: the caller vouches for `to`.
+        return unsafe { to.write(group) };
+    }
+    watch::moves(to, const { group_alignment(size_of::<[T; N]>()) }, true);
+    // SAFETY: the caller vouches for `to`, which is aligned.
+    unsafe { copy::<[T; N], false>(&raw const group, to) }
+}
+
+/// Whether to move it in wider pieces than its type's alignment promises. Our own compiler tests the
+/// alignment once for the whole kernel, and then widens the accesses by itself.
+#[inline(always)]
+fn is_wide<G>(group: *const G) -> bool {
+    let may_gain = const { group_alignment(size_of::<G>()) > align_of::<G>() };
+    !cfg!(cuferry_build) && may_gain && is_aligned(group)
+}
+
+/// # Safety
 /// `from` is readable and [`is_aligned`].
 #[inline(always)]
 pub unsafe fn load_wide<G: Pod>(from: *const G) -> G {
@@ -27,19 +66,6 @@ pub unsafe fn load_wide<G: Pod>(from: *const G) -> G {
     // SAFETY: the caller vouches for `from`.
     unsafe { copy::<G, true>(from, &raw mut group) };
     group
-}
-
-/// # Safety
-/// `to` is writable and [`is_aligned`].
-#[inline(always)]
-pub unsafe fn store_wide<G: Pod>(to: *mut G, mut group: G) {
-    watch::moves(to, const { group_alignment(size_of::<G>()) }, true);
-    // LLVM would leave out the bytes that the kernel has not changed, and store the rest one by one.
-    for word in bytemuck::bytes_of_mut(&mut group).as_chunks_mut().0 {
-        *word = crate::arch::opaque(u32::from_ne_bytes(*word)).to_ne_bytes();
-    }
-    // SAFETY: the caller vouches for `to`.
-    unsafe { copy::<G, false>(&raw const group, to) };
 }
 
 /// # Safety

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::Elements;
 use super::division::Division;
-use super::wide::{is_aligned, load_wide, store_wide};
+use super::wide::{is_aligned, load_group, store_group};
 use crate::watch;
 
 /// Arrays of one length, visited together. Made by [`Elements::zip`].
@@ -61,7 +61,7 @@ pub(super) fn require_equal_lengths(left: usize, right: usize) {
 /// Access to an array by element, or by group of `N` elements.
 ///
 /// The unsafe methods need indices that exist and that the calling thread owns; `load` and `store`
-/// also need `is_aligned`.
+/// also need `is_aligned`, unless `N` is 1.
 pub trait Lanes {
     type Item<'e>;
     type Group<const N: usize>: 'static;
@@ -113,14 +113,14 @@ impl<T: Pod> Lanes for Elements<'_, T> {
 
     #[inline(always)]
     unsafe fn load<const N: usize>(&self, index: usize) -> [T; N] {
-        // SAFETY: the group exists, is aligned and is this thread's alone.
-        unsafe { load_wide(self.origin.wrapping_add(index).cast()) }
+        // SAFETY: the group exists, is aligned unless `N` is 1, and is this thread's alone.
+        unsafe { load_group(self.origin.wrapping_add(index).cast()) }
     }
 
     #[inline(always)]
     unsafe fn store<const N: usize>(&self, index: usize, group: [T; N]) {
         // SAFETY: as for `load`.
-        unsafe { store_wide(self.origin.wrapping_add(index).cast(), group) }
+        unsafe { store_group(self.origin.wrapping_add(index).cast(), group) }
     }
 }
 
@@ -154,8 +154,8 @@ impl<T: Pod> Lanes for &[T] {
 
     #[inline(always)]
     unsafe fn load<const N: usize>(&self, index: usize) -> [T; N] {
-        // SAFETY: the group exists and is aligned.
-        unsafe { load_wide(self.as_ptr().add(index).cast()) }
+        // SAFETY: the group exists, and is aligned unless `N` is 1.
+        unsafe { load_group(self.as_ptr().add(index).cast()) }
     }
 
     #[inline(always)]

@@ -127,6 +127,8 @@ pub struct Needs {
     pub static_shared_bytes: usize,
     pub dynamic_shared_bytes: usize,
     pub stack_bytes: usize,
+    /// Whether the PTX gives a thread one element of an `Elements` at a time, and not a group.
+    pub takes_single_elements: bool,
 }
 
 /// A kernel, in the form that its own back end knows.

@@ -4,21 +4,18 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use cuferry_device::__private::{Entry, Signature};
-
 use super::arguments::StartsWithElements;
 use super::host_slices::Plan;
 use super::launcher::Launcher;
 use super::list::ArgumentList;
 use super::{Arguments, PipelineArguments, Shape, pipeline};
-use crate::loaded::Loaded;
 use crate::{Result, Safe, Stream, Unsafe};
 
 /// A kernel of a loaded module, with the parameter types `P`. `S` is [`Safe`] or [`Unsafe`].
 ///
 /// It keeps its module loaded, and threads can share it.
 pub struct Kernel<P, S = Safe> {
-    launcher: Launcher,
+    launcher: Arc<Launcher>,
     parameters: PhantomData<fn(P) -> P>,
     safety: PhantomData<S>,
 }
@@ -175,16 +172,8 @@ impl<P> Kernel<P, Unsafe> {
 
 impl<P, S> Kernel<P, S> {
     /// The PTX declares `name`. `native` is what `#[kernel]` knows of it.
-    pub(crate) fn new(
-        module: &Arc<Loaded>,
-        name: &str,
-        native: Option<(&'static Signature, Entry)>,
-    ) -> Result<Self> {
-        Ok(Self {
-            launcher: Launcher::new(module, name, native)?,
-            parameters: PhantomData,
-            safety: PhantomData,
-        })
+    pub(crate) fn new(launcher: Arc<Launcher>) -> Self {
+        Self { launcher, parameters: PhantomData, safety: PhantomData }
     }
 
     /// # Safety

@@ -22,6 +22,8 @@ pub struct Launcher {
     /// `None` for a foreign kernel, which takes no header.
     signature: Option<&'static Signature>,
     most_shared_bytes: usize,
+    /// How many neighbouring elements of an `Elements` a thread takes at a time.
+    lanes: usize,
     /// Whether it asks where a thread is in the grid, as with `thread::global_rank`.
     pub has_own_index: bool,
     /// Whether it asks for a `y` or a `z` there, as with `thread::index_3d`.
@@ -63,6 +65,7 @@ impl Launcher {
             static_shared_bytes: static_shared,
             dynamic_shared_bytes: most_shared_bytes,
             stack_bytes: stack::bytes_for_calls(module, name),
+            takes_single_elements: module.has_fact(format_args!("single_elements_in_{name}")),
         };
         let (signature, entry) = native.unzip();
         let title = signature.map_or(name, |signature| signature.title);
@@ -78,6 +81,7 @@ impl Launcher {
             declared,
             signature,
             most_shared_bytes,
+            lanes: signature.filter(|_| !needs.takes_single_elements).map_or(1, |it| it.lanes),
             has_own_index: module.has_fact(format_args!("own_index_in_{name}")),
             has_own_row: module.has_fact(format_args!("own_row_in_{name}")),
             symbols,
@@ -142,7 +146,6 @@ impl Launcher {
             ));
         }
         let cuferry_ptx::Kernel { required_block, max_block, .. } = self.declared;
-        let lanes = self.signature.map_or(1, |signature| signature.lanes);
         let cover = match list.cover {
             Cover::Groups(len) if self.has_own_index => {
                 let lengths =
@@ -159,7 +162,10 @@ impl Launcher {
         let is_chosen = shape.is_some();
         let may_be_tall = !is_chosen && self.module.is_embedded;
         let mut shape = shape
-            .map_or_else(|| Shape::covering(cover, list, required_block, lanes, may_be_tall), Ok)
+            .map_or_else(
+                || Shape::covering(cover, list, required_block, self.lanes, may_be_tall),
+                Ok,
+            )
             .map_err(refuse)?;
         shape.shared_bytes = shape.shared_bytes.max(list.shared_bytes);
         if !shape.is_empty() {

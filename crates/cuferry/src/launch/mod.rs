@@ -16,5 +16,6 @@ pub use arguments::{Argument, Arguments, SharedLen, StartsWithElements};
 pub use dimensions::Dimensions;
 pub use host_slices::{PipelineArgument, PipelineArguments};
 pub use kernel::Kernel;
+pub(crate) use launcher::Launcher;
 pub(crate) use list::{ArgumentList, Cover};
 pub use shape::Shape;

@@ -9,6 +9,7 @@ use bytemuck::Pod;
 use cuferry_ptx::{Declarations, Space};
 
 use super::Symbol;
+use crate::launch::Launcher;
 use crate::loaded::{self, Loaded};
 use crate::order::Context;
 use crate::{Error, Kernel, Result, Unsafe};
@@ -93,7 +94,7 @@ impl ForeignModule {
                 declarations.kernels.iter().map(|kernel| &*kernel.name),
             ));
         }
-        Kernel::new(self.loaded(name)?, name, None)
+        Ok(Kernel::new(Launcher::new(self.loaded(name)?, name, None)?.into()))
     }
 
     fn declarations(&self) -> &Declarations {

@@ -6,6 +6,7 @@ mod foreign;
 mod symbol;
 
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -16,8 +17,10 @@ use cuferry_device::KernelDef;
 use cuferry_device::SymbolDef;
 use features::Features;
 pub use foreign::ForeignModule;
+use parking_lot::Mutex;
 pub use symbol::Symbol;
 
+use crate::launch::Launcher;
 use crate::loaded::{self, Loaded};
 use crate::memory::Region;
 use crate::order::Context;
@@ -84,6 +87,8 @@ impl fmt::Debug for ModuleSource {
 pub struct Module {
     loaded: Arc<Loaded>,
     features: Features,
+    /// The kernels that have been looked up, by the address of their signature.
+    launchers: Mutex<HashMap<usize, Arc<Launcher>>>,
     not_sync: PhantomData<Cell<()>>,
 }
 
@@ -121,10 +126,15 @@ impl Module {
     }
 
     fn new(source: &ModuleSource, loaded: Loaded) -> Self {
-        Self { loaded: Arc::new(loaded), features: Features::of(source.ptx), not_sync: PhantomData }
+        Self {
+            loaded: Arc::new(loaded),
+            features: Features::of(source.ptx),
+            launchers: Mutex::default(),
+            not_sync: PhantomData,
+        }
     }
 
-    /// A handle to a `#[kernel]` function. Keep it: this looks the kernel up, and a launch does not.
+    /// A handle to a `#[kernel]` function. Only the first call for a kernel looks it up.
     // rustc quotes the signature's line, comment and all, to whoever passes a plain function. A trait
     // could carry a message, but callers rely on the coercion to a function pointer.
     ///
@@ -146,11 +156,17 @@ impl Module {
     ) -> Result<Kernel<P, S>> {
         let definition = kernel();
         let signature = definition.signature();
+        let key = std::ptr::from_ref(signature).addr();
+        if let Some(launcher) = self.launchers.lock().get(&key) {
+            return Ok(Kernel::new(launcher.clone()));
+        }
         // An instance's path ends in its PTX name, and errors show it as it was written.
         let home = signature.path.rsplit_once("::").map_or("", |(home, _)| home);
         let path = if signature.title == signature.name { signature.path } else { &format!("{home}::{}", signature.title) };
         self.check("kernel", signature.name, path, signature.fingerprint)?;
-        Kernel::new(&self.loaded, signature.name, Some((signature, definition.entry())))
+        let launcher = Arc::new(Launcher::new(&self.loaded, signature.name, Some((signature, definition.entry())))?);
+        self.launchers.lock().insert(key, launcher.clone());
+        Ok(Kernel::new(launcher))
     }
 
     /// A handle to a static in constant or global memory.

@@ -8,6 +8,7 @@ mod numbers;
 mod records;
 mod sparse;
 mod tracer;
+mod unseen;
 
 use std::fmt::Debug;
 
@@ -18,14 +19,22 @@ use super::twins::Rig;
 
 pub static KERNELS: ModuleSource = cuferry::include_module!("irregular_kernels");
 
-/// Starts the name of each of these rows.
+/// Starts the name of each row that the compiler has been tuned on, and of each of the others.
 pub const PREFIX: &str = "irregular_";
+pub const PREFIX_UNSEEN: &str = "unseen_";
 
 const BLOCK: usize = 256;
 
 pub fn measure(rig: &mut Rig) -> Result<()> {
-    let files =
-        [sparse::rows, records::rows, tracer::rows, hashes::rows, numbers::rows, grids::rows];
+    let files = [
+        sparse::rows,
+        records::rows,
+        tracer::rows,
+        hashes::rows,
+        numbers::rows,
+        grids::rows,
+        unseen::rows,
+    ];
     files.into_iter().try_for_each(|rows| rows(rig))
 }
 

@@ -55,10 +55,11 @@ const PAIRS: [(&str, &str, &str); 12] = [
 ];
 
 /// What a loop may stand beside. Each reads shared memory once, by which its loop is recognized.
+/// A `get` could be moved out of the loop, or joined with its neighbours.
 const BODIES: [(&str, &str); 3] = [
-    ("cells", "sum += TILE[i % 256].get()"),
-    ("barrier", "sum += TILE[i % 256].get(); thread::sync_threads()"),
-    ("math", "sum += cuferry_device::math::fast::exp(TILE[i % 256].get()).sqrt()"),
+    ("cells", "sum += TILE[i % 256].load()"),
+    ("barrier", "sum += TILE[i % 256].load(); thread::sync_threads()"),
+    ("math", "sum += cuferry_device::math::fast::exp(TILE[i % 256].load()).sqrt()"),
 ];
 
 fn kernel(name: &str, work: &str) -> String {

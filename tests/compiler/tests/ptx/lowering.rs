@@ -67,15 +67,16 @@ fn shared_accesses_stay_on_their_side_of_a_barrier() {
             let before = read.get();
             write.set(1.0);
             thread::sync_threads();
+            let after = read.get();
             write.set(2.0);
-            before + read.get()
+            before + after
         }
         #[kernel] pub fn across(out: Cells<f32>) { out[0].set(exchange(&VALUE, &VALUE)) }";
     let ptx = ptx("memory_across_barriers", source);
-    let (load, store) = ("ld.relaxed.sys.shared.b32", "st.relaxed.sys.shared.b32");
+    let (load, store) = ("ld.shared.b32", "st.shared.b32");
     assert_eq!(
         opcodes(&ptx, "across", &[load, store, "bar"]),
-        [load, store, "barrier.sync", store, load]
+        [load, store, "barrier.sync", load, store]
     );
 }
 
@@ -116,12 +117,13 @@ fn atomics_keep_their_ordering_and_their_scope() {
     assert_eq!(order("release"), ["fenc", "atom"]);
     assert_eq!(order("relaxed"), ["atom"]);
     let scoped = [
-        "atom.relaxed.cta.min.s32",
-        "atom.relaxed.gpu.add.u32",
-        "atom.relaxed.cta.add.f32",
-        "atom.relaxed.gpu.add.f32",
+        "atom.relaxed.cta.global.min.s32",
+        "atom.relaxed.gpu.global.add.u32",
+        "atom.relaxed.cta.global.add.f32",
+        "atom.relaxed.gpu.global.add.f32",
     ];
-    assert_eq!(opcodes(&ptx, "scopes", &["atom"]), scoped);
+    let words = body(&ptx, "scopes").split_whitespace();
+    assert_eq!(Vec::from_iter(words.filter(|word| word.starts_with("atom"))), scoped);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod fusing;
 mod generics;
 mod half;
 mod host;
+mod irregular;
 mod libraries;
 mod loops;
 mod lowering;

@@ -26,7 +26,7 @@ impl Writer {
         let (sequence, thread) = (self.sequence(), self.below(THREADS));
         let len = sequence.len();
         self.line(format!("let end = if id == {thread} {{ {len} + 1 + n }} else {{ n }};"));
-        match self.below(16) {
+        match self.below(19) {
             0 => self.put(&format!("(id / ({len} + 1).saturating_sub(end))")),
             1 => self.put(&format!("{len}.checked_sub(end).unwrap()")),
             2 => self.put("buffer[..3 * end]"),
@@ -41,6 +41,7 @@ impl Writer {
                 let sum = reads.map(|index| sequence.read(index)).join(" + ");
                 self.declare(sequence.of, &sum);
             }
+            9..12 => self.overrun_by_one(thread),
             _ => {
                 let range = self.pick(&[
                     "0..end",

@@ -19,6 +19,7 @@ mod loops;
 mod nests;
 mod references;
 mod waits;
+mod wide;
 
 use std::ops::RangeInclusive;
 
@@ -119,7 +120,7 @@ pub fn case(seed: u64, number: usize) -> Case {
             .chain(added_columns.iter().map(move |column| column[thread]))
     }));
     let rows = format!(
-        "    let (input, out) = (row::<_, {}>(input), row::<_, {outputs}>(&out));\n",
+        "    let (all_input, input, out) = (input, row::<_, {}>(input), row::<_, {outputs}>(&out));\n",
         input.len() / THREADS
     );
     let buffer = (0..2 * CELLS_PER_THREAD).map(|_| U32.value(&mut rng) as u32).collect();
@@ -230,7 +231,7 @@ impl Writer {
 
     /// A statement that needs neither shared memory nor other threads.
     fn statement_for_one_thread(&mut self) {
-        match self.below(25) {
+        match self.below(31) {
             0..7 => self.any_loop(),
             7..13 => self.wrapping_counter(),
             13..15 => self.skipped_exit(),
@@ -239,6 +240,10 @@ impl Writer {
             20 => self.local_atomic(),
             21 => self.macro_argument(),
             22 => self.clamped_index(),
+            23..25 => self.byte_copy(),
+            25 => self.byte_products(),
+            26 => self.gather_to_the_end(),
+            27..29 => self.table(),
             _ => self.computation(),
         }
     }

@@ -104,6 +104,13 @@ pub fn compute(words: &[&str]) -> Option<Compute> {
                 if is_left { both << by >> 32 } else { both >> by }
             })
         }
+        ["dp4a", first] => {
+            let [first, second] = [Type::named(first)?, of].map(|word| Type { bits: 8, ..word });
+            Box::new(move |[a, b, sum, _]| {
+                let products = [0, 8, 16, 24].map(|at| first.read(a >> at) * second.read(b >> at));
+                sum.wrapping_add(products.iter().sum::<i128>() as u64)
+            })
+        }
         ["clz"] => Box::new(move |[a, ..]| (of.cut(a).leading_zeros() - (64 - bits)).into()),
         ["popc"] => Box::new(move |[a, ..]| of.cut(a).count_ones().into()),
         ["brev"] => Box::new(move |[a, ..]| a.reverse_bits() >> (64 - bits)),

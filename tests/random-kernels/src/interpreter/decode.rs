@@ -37,6 +37,8 @@ pub enum Action {
     /// An addition or a subtraction that can read and write the carry flag.
     Carry {
         of: Type,
+        /// If its first term is a product, the bit at which the part that it takes starts.
+        product_from: Option<u32>,
         subtracts: bool,
         reads: bool,
         writes: bool,
@@ -108,12 +110,19 @@ pub fn instruction<'a>(text: &'a str, names: &mut Names<'a>) -> Option<Instructi
         ["mov", _] if inputs[0].starts_with('{') => {
             Action::Compute(arithmetic::pack(of?.bits / items(inputs[0]).count() as u32))
         }
-        [name @ ("addc" | "subc"), ..] | [name @ ("add" | "sub"), "cc", _] => Action::Carry {
-            of: of?,
-            subtracts: name.starts_with("sub"),
-            reads: name.ends_with('c'),
-            writes: words.contains(&"cc"),
-        },
+        [name @ ("addc" | "subc" | "madc"), ..] | [name @ ("add" | "sub" | "mad"), .., "cc", _] => {
+            Action::Carry {
+                of: of?,
+                product_from: name.starts_with("mad").then_some(if words[1] == "hi" {
+                    of?.bits
+                } else {
+                    0
+                }),
+                subtracts: name.starts_with("sub"),
+                reads: name.ends_with('c'),
+                writes: words.contains(&"cc"),
+            }
+        }
         _ if let Some(compute) =
             floats::compute(&words).or_else(|| arithmetic::compute(&words)) =>
         {

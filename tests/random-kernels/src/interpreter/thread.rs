@@ -114,7 +114,10 @@ impl<'p> Thread<'p> {
 
         match instruction.action {
             Action::Compute(ref compute) => registers[outputs[0]] = compute([a, b, c, d]),
-            Action::Carry { of, subtracts, reads, writes } => {
+            Action::Carry { of, product_from, subtracts, reads, writes } => {
+                let product =
+                    |from| ((u128::from(of.cut(a)) * u128::from(of.cut(b))) >> from) as u64;
+                let (a, b) = product_from.map_or((a, b), |from| (product(from), c));
                 let second = i128::from(of.cut(b)) + i128::from(reads && self.carry);
                 let sum = i128::from(of.cut(a)) + if subtracts { -second } else { second };
                 registers[outputs[0]] = sum as u64;

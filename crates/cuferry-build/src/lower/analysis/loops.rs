@@ -79,6 +79,27 @@ pub fn innermost(all: &[Loop]) -> impl Iterator<Item = &Loop> {
     })
 }
 
+/// How many of `loops` each block is in. A block that is in none is left out.
+pub fn depths(loops: &[Loop]) -> HashMap<Block, u32> {
+    let mut depths = HashMap::new();
+    loops
+        .iter()
+        .flat_map(|found| &found.blocks)
+        .for_each(|&block| *depths.entry(block).or_default() += 1);
+    depths
+}
+
+/// A guess at how often each block runs: eight times for each of up to three loops that it is in.
+pub fn weights(function: Function) -> impl Fn(Block) -> u64 {
+    let depths = depths(&in_function(function));
+    move |block| 8_u64.pow(depths.get(&block).map_or(0, |&depth| depth.min(3)))
+}
+
+/// The innermost of `loops` that holds `block`.
+pub fn around(loops: &[Loop], block: Block) -> Option<&Loop> {
+    loops.iter().filter(|found| found.contains(block)).min_by_key(|found| found.blocks.len())
+}
+
 impl Loop {
     pub fn contains(&self, block: Block) -> bool {
         self.members.contains(&block)
@@ -87,6 +108,17 @@ impl Loop {
     /// Whether it is the same in every round.
     pub fn is_invariant(&self, value: Value) -> bool {
         value.block().is_none_or(|block| !self.contains(block))
+    }
+
+    /// Whether each round that reaches the latch has passed through `block`.
+    pub fn is_in_every_round(&self, block: Block) -> bool {
+        let (mut seen, mut pending) = (HashSet::from([block]), vec![self.header]);
+        while let Some(next) = pending.pop() {
+            if self.contains(next) && seen.insert(next) {
+                pending.extend(next.successors());
+            }
+        }
+        block == self.latch || !seen.contains(&self.latch)
     }
 
     pub fn counters(&self) -> impl Iterator<Item = Counter> {

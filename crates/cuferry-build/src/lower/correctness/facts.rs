@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use crate::lower::analysis::calls::Reach;
 use crate::lower::ir::{Function, Module, Opcode, Space, Static};
 
-fn record(module: &Module, fact: String) {
+pub fn record(module: &Module, fact: String) {
     module.add_static(&format!("__cuferry_{fact}"), module.integer(8, 1));
 }
 
@@ -49,11 +49,10 @@ fn writers(global: Static) -> Option<HashSet<Function>> {
     use Opcode::*;
     let (mut writers, mut seen, mut pending) = (HashSet::new(), HashSet::new(), global.users());
     while let Some(user) = pending.pop() {
-        let is_any = |opcodes: &[Opcode]| opcodes.iter().any(|&opcode| user.is(opcode));
         match user.function() {
             _ if user.as_static().is_some() => return None,
-            _ if is_any(&[Load, Compare]) || !seen.insert(user) => {}
-            Some(function) if !is_any(&[Offset, AddressSpaceCast, Phi, Select]) => {
+            _ if user.is_any(&[Load, Compare]) || !seen.insert(user) => {}
+            Some(function) if !user.is_any(&[Offset, AddressSpaceCast, Phi, Select]) => {
                 _ = writers.insert(function)
             }
             _ => pending.extend(user.users()),

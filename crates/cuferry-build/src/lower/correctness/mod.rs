@@ -3,6 +3,7 @@
 pub mod address_spaces;
 pub mod atomics;
 pub mod barriers;
+pub mod cells;
 pub mod entries;
 pub mod facts;
 pub mod floats;

@@ -5,7 +5,10 @@ use crate::lower::ir::{Function, Module};
 
 /// Such a function must outlive the first round of optimization, though nothing calls it yet.
 pub fn is_called_by_lowering(name: &str) -> bool {
-    name == "memcmp" || ["__cuferry_rem_", "__cuferry_stack_"].iter().any(|of| name.starts_with(of))
+    name == "memcmp"
+        || ["__cuferry_bytes_", "__cuferry_rem_", "__cuferry_stack_"]
+            .iter()
+            .any(|of| name.starts_with(of))
 }
 
 pub fn function(module: &Module, name: &str) -> Result<Function> {

@@ -80,6 +80,7 @@ functions! {
     fn LLVMDisposeMessage(message: Text);
     fn LLVMCreatePassBuilderOptions() -> PassOptions;
     fn LLVMRunPasses(module: RawModule, passes: Text, machine: Option<Machine>, options: PassOptions) -> Option<Failure>;
+    fn LLVMRunPassesOnFunction(function: Function, passes: Text, machine: Machine, options: PassOptions) -> Option<Failure>;
     fn LLVMGetErrorMessage(error: Failure) -> Text;
     fn LLVMVerifyModule(module: RawModule, action: c_int, error: &mut Text) -> Bool;
 
@@ -120,7 +121,10 @@ functions! {
     fn LLVMGetGEPSourceElementType(offset: Instruction) -> Type;
     fn LLVMGetModuleDataLayout(module: RawModule) -> DataLayout;
     fn LLVMABISizeOfType(layout: DataLayout, of: Type) -> u64;
+    fn LLVMSizeOfTypeInBits(layout: DataLayout, of: Type) -> u64;
     fn LLVMIntTypeInContext(context: Context, bits: c_uint) -> Type;
+    fn LLVMStructTypeInContext(context: Context, fields: *const Type, count: c_uint, is_packed: Bool) -> Type;
+    fn LLVMVectorType(element: Type, count: c_uint) -> Type;
     fn LLVMVoidTypeInContext(context: Context) -> Type;
     fn LLVMFunctionType(result: Type, parameters: *const Type, count: c_uint, variadic: Bool) -> Type;
     fn LLVMReplaceAllUsesWith(old: Value, new: Value);
@@ -166,6 +170,7 @@ functions! {
     fn LLVMAddAttributeAtIndex(function: Function, index: c_uint, attribute: Attribute);
     fn LLVMGetEnumAttributeAtIndex(function: Function, index: c_uint, kind: c_uint) -> Option<Attribute>;
     fn LLVMRemoveEnumAttributeAtIndex(function: Function, index: c_uint, kind: c_uint);
+    fn LLVMGetEnumAttributeValue(attribute: Attribute) -> u64;
     fn LLVMGetCallSiteEnumAttribute(call: Instruction, index: c_uint, kind: c_uint) -> Option<Attribute>;
     fn LLVMAddCallSiteAttribute(call: Instruction, index: c_uint, attribute: Attribute);
     fn LLVMRemoveCallSiteEnumAttribute(call: Instruction, index: c_uint, kind: c_uint);
@@ -190,6 +195,16 @@ functions! {
     fn LLVMInstructionClone(instruction: Instruction) -> Instruction;
     fn LLVMGetMDKindIDInContext(context: Context, name: *const u8, len: c_uint) -> c_uint;
     fn LLVMSetMetadata(instruction: Instruction, kind: c_uint, node: Option<Value>);
+    fn LLVMMDStringInContext2(context: Context, text: *const u8, len: usize) -> Metadata;
+    fn LLVMMDNodeInContext2(context: Context, parts: *const Metadata, count: usize) -> Metadata;
+    fn LLVMTemporaryMDNode(context: Context, parts: *const Metadata, count: usize) -> Metadata;
+    fn LLVMMetadataReplaceAllUsesWith(temporary: Metadata, new: Metadata);
+    fn LLVMValueAsMetadata(value: Value) -> Metadata;
+    fn LLVMMetadataAsValue(context: Context, node: Metadata) -> Value;
+    fn LLVMGetVolatile(access: Instruction) -> Bool;
+    fn LLVMGetSyncScopeID(context: Context, name: *const u8, len: usize) -> c_uint;
+    fn LLVMGetAtomicSyncScopeID(access: Instruction) -> c_uint;
+    fn LLVMSetAtomicSyncScopeID(access: Instruction, scope: c_uint);
     fn LLVMGetAtomicRMWBinOp(update: Instruction) -> c_int;
     fn LLVMGetOrdering(instruction: Instruction) -> c_int;
     fn LLVMSetOrdering(instruction: Instruction, ordering: c_int);
@@ -217,8 +232,14 @@ functions! {
     fn LLVMBuildICmp(builder: Builder, predicate: c_int, left: Value, right: Value, name: Text) -> Value;
     fn LLVMBuildSelect(builder: Builder, test: Value, yes: Value, no: Value, name: Text) -> Value;
     fn LLVMBuildIntCast2(builder: Builder, value: Value, to: Type, is_signed: Bool, name: Text) -> Value;
+    fn LLVMBuildBitCast(builder: Builder, value: Value, to: Type, name: Text) -> Value;
+    fn LLVMBuildGEP2(builder: Builder, unit: Type, pointer: Value, indices: &Value, count: c_uint, name: Text) -> Value;
+    fn LLVMBuildExtractElement(builder: Builder, vector: Value, index: Value, name: Text) -> Value;
+    fn LLVMBuildInsertElement(builder: Builder, vector: Value, element: Value, index: Value, name: Text) -> Value;
+    fn LLVMBuildCast(builder: Builder, opcode: c_int, value: Value, to: Type, name: Text) -> Value;
     fn LLVMBuildPtrToInt(builder: Builder, pointer: Value, to: Type, name: Text) -> Value;
     fn LLVMBuildInsertValue(builder: Builder, into: Value, field: Value, index: c_uint, name: Text) -> Value;
+    fn LLVMBuildExtractValue(builder: Builder, of: Value, index: c_uint, name: Text) -> Value;
     fn LLVMBuildFreeze(builder: Builder, value: Value, name: Text) -> Value;
     fn LLVMBuildBr(builder: Builder, to: Block) -> Value;
     fn LLVMBuildCondBr(builder: Builder, test: Value, yes: Block, no: Block) -> Value;

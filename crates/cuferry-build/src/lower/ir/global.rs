@@ -63,6 +63,27 @@ impl Function {
         llvm!(LLVMRemoveEnumAttributeAtIndex(self, WHOLE_FUNCTION, attribute_kind(name)));
     }
 
+    pub fn parameters(self) -> impl Iterator<Item = Value> {
+        list(llvm!(LLVMGetFirstParam(self)), LLVMGetNextParam)
+    }
+
+    /// Its parameters, and the fields that it takes out of them.
+    pub fn arguments(self) -> Vec<Value> {
+        let is_field =
+            |it: &Value| it.operands_if(Opcode::Field).is_some_and(|[of]| of.block().is_none());
+        self.parameters().chain(self.all_instructions().filter(is_field)).collect()
+    }
+
+    /// Its parameters that have this attribute.
+    pub fn parameters_with(self, name: &str) -> impl Iterator<Item = Value> {
+        let kind = attribute_kind(name);
+        let has_it = move |index| llvm!(LLVMGetEnumAttributeAtIndex(self, index, kind)).is_some();
+        (1..)
+            .zip(self.parameters())
+            .filter(move |&(index, _)| has_it(index))
+            .map(|(_, found)| found)
+    }
+
     /// The value of a string attribute.
     pub fn property(self, key: &str) -> Option<String> {
         let (key_len, mut len) = (key.len() as c_uint, 0);

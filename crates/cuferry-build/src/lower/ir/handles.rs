@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 macro_rules! handles {
     ($($(#[$doc:meta])* $name:ident $(: $parent:ident)?,)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(transparent)]
         pub struct $name(NonNull<c_void>);
 
@@ -48,6 +48,7 @@ handles! {
     DataLayout,
     Failure,
     File,
+    Metadata,
     PassOptions,
     RawModule,
     Scope,

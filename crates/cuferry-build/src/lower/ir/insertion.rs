@@ -64,14 +64,24 @@ impl Insertion<'_> {
         *llvm!(LLVMBuildCall2(self.builder(), signature, callee, start, count, UNNAMED))
     }
 
-    /// Whether a generic pointer points into the thread's own stack.
-    pub fn is_local(self, pointer: Value) -> Value {
-        let name = "llvm.nvvm.isspacep.local";
+    /// Calls one of LLVM's own functions.
+    pub fn intrinsic(self, name: &str, result: Option<Type>, arguments: &[Value]) -> Value {
         let intrinsic = self.module.function(name).unwrap_or_else(|| {
-            let signature = signature(self.module.integer_type(1), &[pointer]);
+            let signature = self.signature(result, arguments);
             llvm!(LLVMAddFunction(self.module.module, c_string(name).as_ptr(), signature))
         });
-        self.call(intrinsic, &[pointer])
+        self.call(intrinsic, arguments)
+    }
+
+    fn signature(self, result: Option<Type>, arguments: &[Value]) -> Type {
+        let result = result.unwrap_or(llvm!(LLVMVoidTypeInContext(self.module.context)));
+        let types = Vec::from_iter(arguments.iter().map(|argument| argument.type_of()));
+        llvm!(LLVMFunctionType(result, types.as_ptr(), types.len() as u32, 0))
+    }
+
+    /// Whether a generic pointer points into the thread's own stack.
+    pub fn is_local(self, pointer: Value) -> Value {
+        self.intrinsic("llvm.nvvm.isspacep.local", Some(self.module.integer_type(1)), &[pointer])
     }
 
     pub fn binary(self, opcode: Opcode, left: Value, right: Value) -> Value {
@@ -99,6 +109,44 @@ impl Insertion<'_> {
         assert!(value.integer_bits().is_some(), "it is an integer");
         let to = self.module.integer_type(bits);
         llvm!(LLVMBuildIntCast2(self.builder(), value, to, is_signed.into(), UNNAMED))
+    }
+
+    /// The same bits as another type.
+    pub fn reinterpret(self, value: Value, to: Type) -> Value {
+        llvm!(LLVMBuildBitCast(self.builder(), value, to, UNNAMED))
+    }
+
+    pub fn element(self, vector: Value, index: u64) -> Value {
+        llvm!(LLVMBuildExtractElement(self.builder(), vector, self.number(index), UNNAMED))
+    }
+
+    pub fn field(self, of: Value, index: u32) -> Value {
+        llvm!(LLVMBuildExtractValue(self.builder(), of, index, UNNAMED))
+    }
+
+    /// A vector of two.
+    pub fn pair(self, values: [Value; 2]) -> Value {
+        let empty = values[0].type_of().vector(2).undefined();
+        (0..).zip(values).fold(empty, |vector, (index, value)| {
+            llvm!(LLVMBuildInsertElement(
+                self.builder(),
+                vector,
+                value,
+                self.number(index),
+                UNNAMED
+            ))
+        })
+    }
+
+    /// Moves a pointer by a number of bytes.
+    pub fn offset(self, pointer: Value, bytes: u64) -> Value {
+        let (byte, bytes) = (self.module.integer_type(8), self.number(bytes));
+        llvm!(LLVMBuildGEP2(self.builder(), byte, pointer, &bytes, 1, UNNAMED))
+    }
+
+    pub fn to_float(self, integer: Value, to: Type, is_signed: bool) -> Value {
+        let opcode = if is_signed { Opcode::SignedToFloat } else { Opcode::UnsignedToFloat };
+        llvm!(LLVMBuildCast(self.builder(), opcode as i32, integer, to, UNNAMED))
     }
 
     /// A pointer's address. An integer stays as it is.
@@ -131,7 +179,7 @@ impl Insertion<'_> {
 
     /// The pair that `exchange`, a `cmpxchg`, would give: the old value, and whether it was replaced.
     pub fn result_like(self, exchange: Value, old: Value, succeeded: Value) -> Value {
-        let empty = llvm!(LLVMGetUndef(exchange.checked(&[Opcode::CompareExchange]).type_of()));
+        let empty = exchange.checked(&[Opcode::CompareExchange]).type_of().undefined();
         let half = llvm!(LLVMBuildInsertValue(self.builder(), empty, old, 0, UNNAMED));
         llvm!(LLVMBuildInsertValue(self.builder(), half, succeeded, 1, UNNAMED))
     }
@@ -155,12 +203,7 @@ impl Insertion<'_> {
         llvm!(LLVMInsertIntoBuilder(self.builder(), copy));
         copy.set_location(original.locations().next());
         for name in ["noalias", "alias.scope", "llvm.loop"] {
-            let (context, len) = (self.module.context, name.len() as u32);
-            llvm!(LLVMSetMetadata(
-                copy,
-                LLVMGetMDKindIDInContext(context, name.as_ptr(), len),
-                None
-            ));
+            self.module.set_metadata(*copy, name, None);
         }
         *copy
     }
@@ -201,6 +244,17 @@ impl Insertion<'_> {
         self.assembly(Some(test.type_of()), "mov.pred $0, $1;", "=b,b", &[test])
     }
 
+    /// Inline assembly that stays behind the branches before it, as a load must.
+    pub fn loading_assembly(
+        self,
+        result: Type,
+        text: &str,
+        constraints: &str,
+        inputs: &[Value],
+    ) -> Value {
+        self.any_assembly(Some(result), text, constraints, inputs, true)
+    }
+
     /// Inline assembly. With a result it is pure, and without one LLVM keeps it for its effect.
     pub fn assembly(
         self,
@@ -209,15 +263,25 @@ impl Insertion<'_> {
         constraints: &str,
         inputs: &[Value],
     ) -> Value {
-        let of =
-            signature(result.unwrap_or(llvm!(LLVMVoidTypeInContext(self.module.context))), inputs);
+        self.any_assembly(result, text, constraints, inputs, result.is_none())
+    }
+
+    fn any_assembly(
+        self,
+        result: Option<Type>,
+        text: &str,
+        constraints: &str,
+        inputs: &[Value],
+        has_effect: bool,
+    ) -> Value {
+        let of = self.signature(result, inputs);
         let assembly = llvm!(LLVMGetInlineAsm(
             of,
             text.as_ptr(),
             text.len(),
             constraints.as_ptr(),
             constraints.len(),
-            result.is_none().into(),
+            has_effect.into(),
             0,
             0,
             0
@@ -229,17 +293,13 @@ impl Insertion<'_> {
         llvm!(LLVMBuildLoad2(self.builder(), of, address, UNNAMED))
     }
 
-    pub fn store(self, value: Value, address: Value) {
+    pub fn store(self, value: Value, address: Value) -> Value {
         let store = llvm!(LLVMBuildStore(self.builder(), value, address));
         // The store has the alignment of its type, and a static may state a lesser one.
         let stated = address.as_static().map(|to: Static| llvm!(LLVMGetAlignment(to.value())));
         if let Some(bytes @ 1..) = stated {
             llvm!(LLVMSetAlignment(store, bytes));
         }
+        store
     }
-}
-
-fn signature(result: Type, arguments: &[Value]) -> Type {
-    let types = Vec::from_iter(arguments.iter().map(|argument| argument.type_of()));
-    llvm!(LLVMFunctionType(result, types.as_ptr(), types.len() as u32, 0))
 }

@@ -10,6 +10,7 @@ use super::{
     attribute_kind, list, text,
 };
 
+const WRAPPING: [Opcode; 4] = [Opcode::Add, Opcode::Subtract, Opcode::Multiply, Opcode::ShiftLeft];
 const NO_SIGNED_ZEROS: c_uint = 1 << 3;
 const CONTRACT: c_uint = 1 << 5;
 
@@ -20,14 +21,23 @@ impl Value {
 
     /// LLVM's own accessors do not check the kind of an instruction.
     pub(super) fn checked(self, opcodes: &[Opcode]) -> Instruction {
-        assert!(opcodes.iter().any(|&opcode| self.is(opcode)), "it is another kind of instruction");
+        assert!(self.is_any(opcodes), "it is another kind of instruction");
         self.instruction()
     }
 
     /// False for what is no instruction.
     pub fn is(self, opcode: Opcode) -> bool {
-        let instruction = llvm!(LLVMIsAInstruction(self));
-        instruction.is_some_and(|it| llvm!(LLVMGetInstructionOpcode(it)) == opcode as i32)
+        self.is_any(&[opcode])
+    }
+
+    /// Which of `opcodes` it has.
+    pub fn opcode_among(self, opcodes: &[Opcode]) -> Option<Opcode> {
+        let number = llvm!(LLVMGetInstructionOpcode(LLVMIsAInstruction(self)?));
+        opcodes.iter().copied().find(|&opcode| opcode as i32 == number)
+    }
+
+    pub fn is_any(self, opcodes: &[Opcode]) -> bool {
+        self.opcode_among(opcodes).is_some()
     }
 
     /// The block that holds this, if it is an instruction.
@@ -74,9 +84,9 @@ impl Value {
         Predicate::from_number(number).expect("it compares integers")
     }
 
-    /// Whether a subtraction is known not to wrap as unsigned numbers.
+    /// Whether integer arithmetic is known not to wrap as unsigned numbers.
     pub fn cannot_wrap(self) -> bool {
-        llvm!(LLVMGetNUW(self.checked(&[Opcode::Subtract]))) != 0
+        llvm!(LLVMGetNUW(self.checked(&WRAPPING))) != 0
     }
 
     /// Whether the sides of an `or` have no bit in common, so that it adds them.

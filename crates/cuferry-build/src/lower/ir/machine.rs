@@ -52,6 +52,18 @@ fn start() {
         c"-unroll-partial-threshold=320",
         // A local array stays in registers only if the loops over it are unrolled completely.
         c"-unroll-threshold=1000",
+        // A loop that still has a bounds check is unrolled too, and its spare rounds come last, so that
+        // the unrolled ones start at an aligned address.
+        c"-unroll-runtime-multi-exit=true",
+        c"-unroll-runtime-epilog=true",
+        // A GPU has no library in which a `memcpy` would be faster than the loop.
+        c"-disable-loop-idiom-memcpy",
+        c"-disable-loop-idiom-memset",
+        // A call passes its arrays through memory, so LLVM inlines about as much as nvcc does.
+        c"-inline-threshold=1200",
+        // A GPU's lanes are its threads. The vectorizer would only add loops for the spare rounds.
+        c"-vectorize-loops=false",
+        c"-interleave-loops=false",
         // Enough to count the rounds of a slice's iterator from its two pointers.
         c"-scev-cheap-expansion-budget=10",
         // LLVM would move a sum down past each bounds check, to where it is used. Every term of

@@ -29,12 +29,14 @@ mod handles;
 mod insertion;
 mod instruction;
 mod machine;
+mod memory;
 mod module;
 mod predicate;
 mod value;
 
 pub use handles::{Block, Function, Global, Location, Machine, Static, Type, Value};
 pub use insertion::Insertion;
+pub use memory::Scope;
 pub use module::Module;
 pub use predicate::Predicate;
 
@@ -87,6 +89,7 @@ pub enum Opcode {
     FloatRemainder = 19,
     ShiftLeft = 20,
     ShiftRight = 21,
+    SignedShiftRight = 22,
     And = 23,
     Or = 24,
     Xor = 25,
@@ -97,10 +100,15 @@ pub enum Opcode {
     Truncate = 30,
     ZeroExtend = 31,
     SignExtend = 32,
+    UnsignedToFloat = 35,
+    SignedToFloat = 36,
+    BitCast = 41,
     Compare = 42,
     Phi = 44,
     Call = 45,
     Select = 46,
+    Element = 50,
+    Field = 53,
     Fence = 55,
     CompareExchange = 56,
     AtomicUpdate = 57,
@@ -109,6 +117,7 @@ pub enum Opcode {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ordering {
+    NotAtomic = 0,
     Relaxed = 2,
     Acquire = 4,
     Release = 5,

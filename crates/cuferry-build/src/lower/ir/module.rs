@@ -49,6 +49,15 @@ impl Module {
         }
     }
 
+    /// Runs some of LLVM's function passes on one function.
+    pub fn run_on(&mut self, function: Function, passes: &str) -> Result<()> {
+        let (text, options) = (c_string(passes), llvm!(LLVMCreatePassBuilderOptions()));
+        match llvm!(LLVMRunPassesOnFunction(function, text.as_ptr(), self.machine, options)) {
+            None => Ok(()),
+            Some(error) => Err(llvm_error(passes, llvm!(LLVMGetErrorMessage(error)))),
+        }
+    }
+
     pub fn into_ptx(self) -> Result<String> {
         self.verify()?;
         let (Self { machine, module, .. }, assembly) = (self, 0);
@@ -99,8 +108,18 @@ impl Module {
         llvm!(LLVMABISizeOfType(LLVMGetModuleDataLayout(self.module), of))
     }
 
-    pub(super) fn integer_type(&self, bits: u32) -> Type {
+    /// Without the padding that it has in memory.
+    pub fn bits_of(&self, value: Value) -> u64 {
+        llvm!(LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(self.module), value.type_of()))
+    }
+
+    pub fn integer_type(&self, bits: u32) -> Type {
         llvm!(LLVMIntTypeInContext(self.context, bits))
+    }
+
+    /// A struct of two integers.
+    pub fn pair_type(&self, bits: u32) -> Type {
+        llvm!(LLVMStructTypeInContext(self.context, [self.integer_type(bits); 2].as_ptr(), 2, 0))
     }
 
     pub fn integer(&self, bits: u32, value: u64) -> Value {
@@ -171,7 +190,7 @@ impl Module {
 
     /// Does nothing unless `parameter` is one of the function's.
     pub fn add_parameter_attribute(&self, function: Function, parameter: Value, name: &str) {
-        let mut parameters = (1..).zip(list(llvm!(LLVMGetFirstParam(function)), LLVMGetNextParam));
+        let mut parameters = (1..).zip(function.parameters());
         if let Some((index, _)) = parameters.find(|&(_, found)| found == parameter) {
             llvm!(LLVMAddAttributeAtIndex(function, index, self.attribute(name)));
         }
@@ -188,6 +207,32 @@ impl Module {
             value_len
         ));
         llvm!(LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION, attribute));
+    }
+
+    /// Tells LLVM how often to unroll the loop that `latch` closes. `None` means completely.
+    pub fn request_unrolling(&self, latch: Block, count: Option<u64>) {
+        let context = self.context;
+        let node = |parts: &[_]| llvm!(LLVMMDNodeInContext2(context, parts.as_ptr(), parts.len()));
+        let name = |text: &str| llvm!(LLVMMDStringInContext2(context, text.as_ptr(), text.len()));
+        let request = match count.map(|count| llvm!(LLVMValueAsMetadata(self.integer(32, count)))) {
+            None => node(&[name("llvm.loop.unroll.full")]),
+            Some(count) => node(&[name("llvm.loop.unroll.count"), count]),
+        };
+        // A loop's node starts with a reference to itself.
+        let itself = llvm!(LLVMTemporaryMDNode(context, ptr::null(), 0));
+        let whole = node(&[itself, request]);
+        llvm!(LLVMMetadataReplaceAllUsesWith(itself, whole));
+        self.set_metadata(
+            latch.terminator(),
+            "llvm.loop",
+            Some(llvm!(LLVMMetadataAsValue(context, whole))),
+        );
+    }
+
+    pub(super) fn set_metadata(&self, instruction: Value, name: &str, node: Option<Value>) {
+        let kind =
+            llvm!(LLVMGetMDKindIDInContext(self.context, name.as_ptr(), name.len() as c_uint));
+        llvm!(LLVMSetMetadata(instruction.instruction(), kind, node));
     }
 
     pub fn add_last_block(&self, function: Function) -> Block {
@@ -209,6 +254,30 @@ impl Module {
             self.at_end_of(new).take(old.first());
         }
         new
+    }
+
+    /// Leads the edges from `blocks` to `to` through one new block.
+    pub fn join_edges(&self, blocks: &[Block], to: Block) -> Block {
+        let joint = self.add_block_before(to);
+        for old in Vec::from_iter(to.phis()) {
+            // LLVM's C API cannot take an edge off a phi.
+            let (inner, outer) =
+                (self.at_end_of(joint).phi(old.type_of()), self.before(old).phi(old.type_of()));
+            for (from, value) in old.incoming() {
+                if blocks.contains(&from) { inner } else { outer }.add_incoming(from, value);
+            }
+            outer.add_incoming(joint, inner);
+            old.redirect_uses_to(outer);
+            // The old phi is only taken out, so that a caller's handle to it stays valid.
+            (0..old.operand_count())
+                .for_each(|index| old.set_operand(index, old.type_of().undefined()));
+            llvm!(LLVMInstructionRemoveFromParent(old.instruction()));
+        }
+        blocks
+            .iter()
+            .for_each(|from| from.map_successors(|next| if next == to { joint } else { next }));
+        self.at_end_of(joint).jump(to);
+        joint
     }
 
     /// Where to add instructions in front of `instruction`.

@@ -52,6 +52,17 @@ impl Predicate {
         }
     }
 
+    /// The same question about numbers that are never negative.
+    pub fn unsigned(self) -> Self {
+        match self {
+            SignedGreater => UnsignedGreater,
+            SignedGreaterOrEqual => UnsignedGreaterOrEqual,
+            SignedLess => UnsignedLess,
+            SignedLessOrEqual => UnsignedLessOrEqual,
+            _ => self,
+        }
+    }
+
     pub fn is_signed(self) -> bool {
         matches!(self, SignedGreater | SignedGreaterOrEqual | SignedLess | SignedLessOrEqual)
     }

@@ -4,7 +4,15 @@ use super::api::*;
 use super::{Function, Global, Static, Type, Value, list, text};
 
 impl Type {
-    pub(super) fn integer_bits(self) -> Option<u32> {
+    pub fn vector(self, count: u32) -> Self {
+        llvm!(LLVMVectorType(self, count))
+    }
+
+    pub fn undefined(self) -> Value {
+        llvm!(LLVMGetUndef(self))
+    }
+
+    pub fn integer_bits(self) -> Option<u32> {
         const INTEGER: i32 = 8;
         (llvm!(LLVMGetTypeKind(self)) == INTEGER).then(|| llvm!(LLVMGetIntTypeWidth(self)))
     }
@@ -99,6 +107,11 @@ impl Value {
 
     pub fn integer_bits(self) -> Option<u32> {
         self.type_of().integer_bits()
+    }
+
+    /// Whether it is an `f16`.
+    pub fn is_half(self) -> bool {
+        llvm!(LLVMGetTypeKind(LLVMTypeOf(self))) == 1
     }
 
     /// The width of an `f32` or `f64`.

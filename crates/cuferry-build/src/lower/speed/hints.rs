@@ -1,7 +1,7 @@
-//! Tells LLVM what `cuferry-device` knows about a kernel's parameters.
+//! Tells LLVM what it cannot know about a kernel's parameters and calls.
 
 use crate::lower::correctness::entries::{NEVER_WRITTEN, REQUESTS};
-use crate::lower::ir::Module;
+use crate::lower::ir::{Function, Module, Value};
 
 /// Tells the optimizer that a request always gives the same answer, and does nothing else.
 pub fn mark_requests_pure(module: &Module) {
@@ -21,8 +21,39 @@ pub fn mark_read_only_parameters(module: &Module) {
             for attribute in ["noalias", "readonly", "nonnull"] {
                 module.add_parameter_attribute(kernel, call.operand(0), attribute);
             }
+            let position = |index| kernel.parameters().position(|it| it == call.operand(index));
+            if let (Some(start), Some(len), Some(size)) =
+                (position(0), position(1), call.operand(2).as_integer())
+            {
+                module.set_property(kernel, &slice_key(start), &format!("{len} {size}"));
+            }
         }
         // SAFETY: the call has no result, and the loop moves on.
         unsafe { call.erase() };
     }
+}
+
+/// A function with one caller costs nothing to inline, however large it is.
+pub fn inline_single_calls(module: &Module) {
+    for function in module
+        .functions()
+        .into_iter()
+        .filter(|it| !it.is_declaration() && !it.has_attribute("noinline"))
+    {
+        if matches!(function.users()[..], [only] if only.callee() == Some(function) && only.function() != Some(function))
+        {
+            module.add_attribute(function, "alwaysinline");
+        }
+    }
+}
+
+fn slice_key(position: usize) -> String {
+    format!("cuferry-slice-{position}")
+}
+
+/// If a kernel's parameter is the start of a `&[T]`: the parameter that is its length, and the size of a `T`.
+pub fn slice_at(kernel: Function, start: Value) -> Option<(Value, u64)> {
+    let described = kernel.property(&slice_key(kernel.parameters().position(|it| it == start)?))?;
+    let (len, size) = described.split_once(' ')?;
+    Some((kernel.parameters().nth(len.parse().ok()?)?, size.parse().ok()?))
 }

@@ -1,7 +1,8 @@
 //! Does the bounds checks of a whole loop in front of it. This is loop versioning.
 //!
-//! A check is cheap, but it is also a way out of the loop. LLVM unrolls only a loop with one way
-//! out, and only then can a thread start several loads at once. So the loop gets a copy without checks:
+//! A check is cheap, but it is also a way out of the loop. A thread starts no load before
+//! the check in front of it, and so cannot start several at once. So the loop gets a copy without the
+//! checks that can be foreseen:
 //!
 //! ```text
 //! guess the number of rounds
@@ -13,9 +14,10 @@
 //! Usually none is left. A bad index is still found by the original loop, in its own round and with its
 //! own numbers. A wrong guess only costs time. A loop with a barrier is never copied.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::unroll::{KEEP_ROLLED, keeps_rolled};
+use super::twin::Twin;
+use super::unroll::{KEEP_ROLLED, must_stay_single};
 use crate::lower::analysis::condition;
 use crate::lower::analysis::linear::Claim;
 use crate::lower::analysis::loops::{self, Loop};
@@ -30,6 +32,8 @@ const MOST_INSTRUCTIONS_WITHOUT_CHECKS: usize = 60;
 /// What must be true for a round not to leave the loop.
 struct Stay {
     claim: Claim,
+    /// Where it is tested.
+    block: Block,
     /// Whether leaving here means a panic.
     is_check: bool,
     /// Whether it is tested at the end of a round.
@@ -49,23 +53,21 @@ pub fn hoist_checks(module: &Module) {
 }
 
 fn may_be_copied(found: &Loop) -> bool {
-    let forbids_it = |call: Value| call.is_convergent() || keeps_rolled(call);
-    found.instructions().count() <= MOST_INSTRUCTIONS
-        && !found.instructions().filter(|instruction| instruction.is(Opcode::Call)).any(forbids_it)
+    found.instructions().count() <= MOST_INSTRUCTIONS && !found.instructions().any(must_stay_single)
 }
 
-/// `None` if some way out of the loop cannot be foreseen.
+/// `None` if some way out of the loop cannot be foreseen. A check that cannot stays in the copy.
 fn stays(module: &Module, found: &Loop, doomed: &HashSet<Block>) -> Option<Vec<Stay>> {
     let mut stays = Vec::new();
     for (block, exit) in found.exits() {
-        let (test, leaves_if) = block.test_for(exit)?;
-        for (part, outcome) in condition::parts(test, !leaves_if) {
+        let ((test, leaves_if), is_check) = (block.test_for(exit)?, doomed.contains(&exit));
+        let stay = |(part, outcome)| {
             let claim = Claim::new(module, found, condition::comparison(part, outcome)?)?;
-            stays.push(Stay {
-                claim,
-                is_check: doomed.contains(&exit),
-                is_at_latch: block == found.latch,
-            });
+            Some(Stay { claim, block, is_check, is_at_latch: block == found.latch })
+        };
+        match condition::parts(test, !leaves_if).into_iter().map(stay).collect::<Option<Vec<_>>>() {
+            None if is_check && block != found.latch => {}
+            foreseen => stays.extend(foreseen?),
         }
     }
     Some(stays)
@@ -124,8 +126,8 @@ fn add_unchecked_copy(module: &Module, found: &Loop, stays: &[Stay]) {
     }));
     let rounds = code.resize(code.binary(Opcode::Add, last, code.number(1)), 32, false);
 
-    let copy = Copy::of(module, found, forecast, after_copy, rounds);
-    module.at_end_of(forecast).branch(all_pass, copy.blocks[&found.header], found.header);
+    let copy = counted_copy(module, found, stays, [forecast, after_copy], rounds);
+    module.at_end_of(forecast).branch(all_pass, copy.block(found.header), found.header);
     for phi in found.header.phis() {
         let (start, next) = (phi.from(found.preheader), phi.from(found.latch));
         phi.add_incoming(forecast, start.expect("the preheader leads here"));
@@ -136,68 +138,35 @@ fn add_unchecked_copy(module: &Module, found: &Loop, stays: &[Stay]) {
     unsafe { entry.erase() };
 }
 
-/// A loop's twin, which runs a given number of rounds and then goes where the loop's latch would.
-struct Copy {
-    blocks: HashMap<Block, Block>,
-    values: HashMap<Value, Value>,
-}
-
-impl Copy {
-    fn of(module: &Module, found: &Loop, from: Block, to: Block, rounds: Value) -> Self {
-        let blocks =
-            found.blocks.iter().map(|&block| (block, module.add_block_before(to))).collect();
-        let mut copy = Self { blocks, values: HashMap::new() };
-        for &block in &found.blocks {
-            let twin = module.at_end_of(copy.blocks[&block]);
-            let stays_at = block.successors().find(|&next| found.contains(next));
-            for instruction in block.instructions() {
-                let twin = if instruction.is(Opcode::Phi) {
-                    twin.phi(instruction.type_of())
-                } else if instruction != block.terminator() {
-                    twin.copy(instruction)
-                } else if block == found.latch {
-                    module.at_end_of(to).copy(instruction)
-                } else if block.successors().all(|next| found.contains(next)) {
-                    let branch = twin.copy(instruction);
-                    copy.blocks[&block].map_successors(|next| copy.blocks[&next]);
-                    branch
-                } else {
-                    twin.jump(copy.blocks[&stays_at.expect("it is in the loop")]);
-                    continue;
-                };
-                copy.values.insert(instruction, twin);
-            }
+/// Copies the loop without the ways out that `stays` foresee. The copy runs a given number of rounds, and
+/// then goes through `to` to wherever the loop's latch would.
+fn counted_copy(
+    module: &Module,
+    found: &Loop,
+    stays: &[Stay],
+    [from, to]: [Block; 2],
+    rounds: Value,
+) -> Twin {
+    let twin = Twin::of(module, &found.blocks, from, to);
+    let (header, latch) = (twin.block(found.header), twin.block(found.latch));
+    module.at_end_of(to).take(latch.terminator());
+    to.map_successors(|next| if next == header { found.header } else { next });
+    for (block, exit) in found.exits() {
+        let way_out = if block == found.latch { to } else { twin.block(block) };
+        for phi in exit.phis() {
+            phi.add_incoming(way_out, twin.value(phi.from(block).expect("the block leads here")));
         }
-
-        for original in found.instructions() {
-            let Some(&twin) = copy.values.get(&original) else { continue };
-            if original.is(Opcode::Phi) {
-                for (block, value) in original.incoming() {
-                    twin.add_incoming(*copy.blocks.get(&block).unwrap_or(&from), copy.value(value));
-                }
-            } else {
-                (0..)
-                    .zip(twin.operands())
-                    .for_each(|(index, value)| twin.set_operand(index, copy.value(value)));
-            }
+        if block != found.latch && stays.iter().any(|stay| stay.block == block) {
+            let (_, leaves_if) = block.test_for(exit).expect("a stay comes from a test");
+            way_out.set_test(module.integer(1, (!leaves_if).into()));
         }
-        for phi in
-            found.latch.successors().filter(|&next| !found.contains(next)).flat_map(Block::phis)
-        {
-            phi.add_incoming(to, copy.value(phi.from(found.latch).expect("the latch leads here")));
-        }
-
-        let (header, latch) = (copy.blocks[&found.header], copy.blocks[&found.latch]);
-        let left = module.before(header.first()).phi(rounds.type_of());
-        let code = module.at_end_of(latch);
-        let next = code.binary(Opcode::Subtract, left, module.integer(32, 1));
-        code.branch(code.compare(Predicate::NotEqual, next, module.integer(32, 0)), header, to);
-        left.add_incoming(from, rounds);
-        left.add_incoming(latch, next);
-        copy
     }
 
-    fn value(&self, original: Value) -> Value {
-        *self.values.get(&original).unwrap_or(&original)
-    }
+    let left = module.before(header.first()).phi(rounds.type_of());
+    let code = module.at_end_of(latch);
+    let next = code.binary(Opcode::Subtract, left, module.integer(32, 1));
+    code.branch(code.compare(Predicate::NotEqual, next, module.integer(32, 0)), header, to);
+    left.add_incoming(from, rounds);
+    left.add_incoming(latch, next);
+    twin
 }

@@ -1,6 +1,6 @@
 //! The GPU's atomics, from compare-and-swap.
 
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use bytemuck::cast;
 
@@ -56,6 +56,10 @@ macro_rules! integer {
     };
 }
 
+integer!(u8, AtomicU8);
+integer!(i8, AtomicU8);
+integer!(u16, AtomicU16);
+integer!(i16, AtomicU16);
 integer!(u32, AtomicU32);
 integer!(i32, AtomicU32);
 integer!(u64, AtomicU64);

@@ -70,6 +70,8 @@ pub struct Thread<'a> {
     pub rank_in_block: Cell<usize>,
     pub first_rank_of_block: Cell<usize>,
     pub global_count: usize,
+    /// What the GPU's compiler has chosen for the kernel's `Elements`, which both devices share out alike.
+    pub takes_single_elements: bool,
     /// How often this thread has looked at memory that another may change.
     pub polls: Cell<u32>,
     pub runtime: &'a dyn Runtime,
@@ -232,6 +234,22 @@ pub(crate) fn note_own_index() {}
 pub(crate) fn note_own_row() {}
 
 #[inline(always)]
+pub(crate) fn note_unroll() {}
+
+#[inline(always)]
+pub(crate) fn is_heavy(_: *const ()) -> bool {
+    false
+}
+
+#[inline(always)]
+pub(crate) fn note_visit_of_elements(_: *const ()) {}
+
+#[inline]
+pub(crate) fn takes_single_elements() -> bool {
+    with_thread(|thread| thread.takes_single_elements)
+}
+
+#[inline(always)]
 pub(crate) fn keep_loop_rolled() {}
 
 #[inline(always)]
@@ -242,6 +260,12 @@ pub(crate) fn opaque(word: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn opaque_index(index: usize) -> usize {
     index
+}
+
+#[inline]
+pub(crate) fn permute_bytes(low: u32, high: u32, picks: u32) -> u32 {
+    let bytes = (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
+    u32::from_le_bytes([0, 4, 8, 12].map(|digit| bytes[picks as usize >> digit & 7]))
 }
 
 #[inline(always)]
@@ -346,7 +370,7 @@ pub(crate) fn print(text: &[u8]) {
 pub(crate) fn enter(_: crate::launch::Start) {}
 
 #[inline(always)]
-pub(crate) unsafe fn never_written(_: *const u8) {}
+pub(crate) unsafe fn never_written(_: *const u8, _: usize, _: usize) {}
 
 #[inline(always)]
 pub(crate) fn prefetch<T>(_: &T) {}

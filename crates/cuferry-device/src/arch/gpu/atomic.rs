@@ -3,7 +3,7 @@
 use core::arch::asm;
 use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use crate::arch::{Reach, Update};
+use crate::arch::{CellWord, Reach, Update};
 
 /// A number that the hardware updates atomically.
 pub trait Word: bytemuck::Pod {
@@ -34,17 +34,23 @@ fn is_shared<T>(address: *mut T) -> bool {
     }
 }
 
+/// Inline PTX hides the address space from LLVM, and an atomic on a generic address is slower. So this
+/// names the space. In shared memory the scope makes no difference.
 macro_rules! atom {
-    ($reach:expr, $op:expr, $reg:ident, $cell:expr, $operands:literal, $($value:expr),+) => {{
+    ($reach:expr, $op:expr, $reg:ident, $cell:expr, $operands:literal, $($value:expr),+) => {
+        match $reach {
+            _ if cfg!(not(cuferry_build)) => atom!(@ "mov.u64", "gpu", $op, $reg, $cell, $operands, $($value),+),
+            _ if is_shared($cell) => atom!(@ "cvta.to.shared.u64", "cta.shared", $op, $reg, $cell, $operands, $($value),+),
+            Reach::Block => atom!(@ "cvta.to.global.u64", "cta.global", $op, $reg, $cell, $operands, $($value),+),
+            Reach::Device => atom!(@ "cvta.to.global.u64", "gpu.global", $op, $reg, $cell, $operands, $($value),+),
+        }
+    };
+    (@ $convert:literal, $place:literal, $op:expr, $reg:ident, $cell:expr, $operands:literal, $($value:expr),+) => {{
         let old;
-        // SAFETY: the caller of `Word`'s method vouches for the address.
+        // SAFETY: the caller of `Word`'s method vouches for the address, and that it is global unless it is shared.
         unsafe {
-            match $reach {
-                Reach::Block => asm!(concat!("atom.relaxed.cta.", $op, " {}, [{}], ", $operands, ";"),
-                    out($reg) old, in(reg64) $cell, $(in($reg) $value),+),
-                Reach::Device => asm!(concat!("atom.relaxed.gpu.", $op, " {}, [{}], ", $operands, ";"),
-                    out($reg) old, in(reg64) $cell, $(in($reg) $value),+),
-            }
+            asm!(concat!("{{ .reg .u64 at; ", $convert, " at, {}; atom.relaxed.", $place, ".", $op, " {}, [at], ", $operands, "; }}"),
+                in(reg64) $cell, out($reg) old, $(in($reg) $value),+);
         }
         old
     }};
@@ -55,8 +61,7 @@ macro_rules! word {
         impl Word for $type {
             #[inline(always)]
             unsafe fn update(cell: *mut Self, update: Update, value: Self, reach: Reach) -> Self {
-                // Inline PTX hides the address space, and a generic atomic is several times slower
-                // than `atom.shared`. In shared memory the scope makes no difference.
+                // LLVM folds the start of shared memory into its own atomics, which it cannot into inline PTX.
                 $(if is_shared(cell) {
                     // SAFETY: the caller vouches for the address.
                     let cell = unsafe { <$atomic>::from_ptr(cell) };
@@ -105,6 +110,63 @@ integer!(i64, AtomicI64, reg64, "s", "64");
 word!(f32, reg32, "32", Add => "add.f32");
 word!(f64, reg64, "64", Add => "add.f64");
 
+/// Changes the bytes at `cell` by swapping the aligned 32 bits around them, and returns what they were.
+///
+/// # Safety
+/// As for `Word::update`. `mask` covers the size of a `T`.
+#[inline(always)]
+unsafe fn change_part<T>(
+    cell: *mut T,
+    mask: u32,
+    reach: Reach,
+    change: impl Fn(u32) -> u32,
+) -> u32 {
+    let (word, shift) = (cell.wrapping_byte_sub(cell.addr() % 4).cast(), 8 * (cell.addr() % 4));
+    // SAFETY: a GPU's memory comes in whole words, so this one exists. A swap that succeeds writes the
+    // other bytes as they were at that moment.
+    unsafe {
+        let mut seen = u32::load(word, Some(reach));
+        loop {
+            let old = seen >> shift & mask;
+            let new = seen ^ (old ^ change(old) & mask) << shift;
+            match u32::compare_and_swap(word, seen, new, reach) {
+                found if found == seen => return old,
+                found => seen = found,
+            }
+        }
+    }
+}
+
+macro_rules! narrow_integers {
+    ($($type:ty: $mask:literal),*) => {$(
+        impl Word for $type {
+            #[inline(always)]
+            unsafe fn update(cell: *mut Self, update: Update, value: Self, reach: Reach) -> Self {
+                let new = |old: Self| match update {
+                    Update::Add => old.wrapping_add(value),
+                    Update::Min => old.min(value),
+                    Update::Max => old.max(value),
+                    Update::And => old & value,
+                    Update::Or => old | value,
+                    Update::Xor => old ^ value,
+                    Update::Swap => value,
+                };
+                // SAFETY: the conditions are the same, and the mask is this type's.
+                unsafe { change_part(cell, $mask, reach, |old| new(old as Self) as u32) as Self }
+            }
+
+            #[inline(always)]
+            unsafe fn compare_and_swap(cell: *mut Self, expected: Self, value: Self, reach: Reach) -> Self {
+                let new = |old| if old as Self == expected { value as u32 } else { old };
+                // SAFETY: as for `update`.
+                unsafe { change_part(cell, $mask, reach, new) as Self }
+            }
+        }
+    )*};
+}
+
+narrow_integers!(u8: 0xFF, i8: 0xFF, u16: 0xFFFF, i16: 0xFFFF);
+
 /// Relaxed stores, 16 bytes at a time. Each word is as wide as those of `AtomicCell::set`.
 ///
 /// # Safety
@@ -118,10 +180,10 @@ pub(crate) unsafe fn store_cells<T: bytemuck::Pod, const N: usize>(cells: *mut u
         // SAFETY: the piece lies in the cells and is aligned, and PTX makes each word of it atomic.
         unsafe {
             if align_of::<T>() == 4 {
-                asm!("st.relaxed.sys.v4.b32 [{}], {{{}, {}, {}, {}}};",
+                asm!("st.relaxed.gpu.v4.b32 [{}], {{{}, {}, {}, {}}};",
                     in(reg64) to, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) d);
             } else {
-                asm!("st.relaxed.sys.v2.b64 [{}], {{{}, {}}};", in(reg64) to, in(reg64) low, in(reg64) high);
+                asm!("st.relaxed.gpu.v2.b64 [{}], {{{}, {}}};", in(reg64) to, in(reg64) low, in(reg64) high);
             }
         }
     }

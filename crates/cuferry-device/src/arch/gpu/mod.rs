@@ -11,6 +11,8 @@ mod rust;
 #[cfg(cuferry_build)]
 mod stack;
 #[cfg(cuferry_build)]
+mod stand_ins;
+#[cfg(cuferry_build)]
 mod support;
 
 use core::arch::{asm, nvptx};
@@ -140,6 +142,18 @@ pub(crate) fn widening_mul(a: i32, b: i32) -> isize {
     product
 }
 
+/// No digit of `picks` is above 7.
+#[inline(always)]
+pub(crate) fn permute_bytes(low: u32, high: u32, picks: u32) -> u32 {
+    let picked;
+    // SAFETY: the instruction touches only registers.
+    unsafe {
+        asm!("prmt.b32 {}, {}, {}, {};", out(reg32) picked, in(reg32) low, in(reg32) high, in(reg32) picks,
+            options(pure, nomem, nostack));
+    }
+    picked
+}
+
 /// The hardware itself lets other threads run while one spins.
 #[inline(always)]
 pub(crate) fn poll() {}
@@ -175,6 +189,10 @@ pub(crate) fn look_for_junk<T>(_: *const T, _: &T, _: bool) {}
 unsafe extern "C" {
     safe fn __cuferry_own_index();
     safe fn __cuferry_own_row();
+    safe fn __cuferry_unroll();
+    safe fn __cuferry_is_heavy(visit: *const ()) -> bool;
+    safe fn __cuferry_visits_elements(visit: *const ());
+    safe fn __cuferry_takes_single_elements() -> bool;
 }
 
 /// Tells the lowering step that the kernel asks where it is in the grid.
@@ -189,6 +207,38 @@ pub(crate) fn note_own_index() {
 pub(crate) fn note_own_row() {
     #[cfg(cuferry_build)]
     __cuferry_own_row();
+}
+
+/// Asks it to unroll the loop that this call is in.
+#[inline(always)]
+pub(crate) fn note_unroll() {
+    #[cfg(cuferry_build)]
+    __cuferry_unroll();
+}
+
+/// Asks it whether the function `visit` does so much that it had better be compiled only once.
+#[inline(always)]
+pub(crate) fn is_heavy(_visit: *const ()) -> bool {
+    #[cfg(cuferry_build)]
+    return __cuferry_is_heavy(_visit);
+    #[cfg(not(cuferry_build))]
+    false
+}
+
+/// Tells it that the kernel calls the function `visit` for each of its `Elements`.
+#[inline(always)]
+pub(crate) fn note_visit_of_elements(_visit: *const ()) {
+    #[cfg(cuferry_build)]
+    __cuferry_visits_elements(_visit);
+}
+
+/// Asks it whether any of those functions is heavy. Only a kernel's entry point may ask.
+#[inline(always)]
+pub(crate) fn takes_single_elements() -> bool {
+    #[cfg(cuferry_build)]
+    return __cuferry_takes_single_elements();
+    #[cfg(not(cuferry_build))]
+    false
 }
 
 #[inline(always)]
@@ -315,19 +365,20 @@ pub(crate) fn enter(start: crate::launch::Start) {
 /// Lets the GPU read a kernel's parameter through its read-only cache, and ahead of any store.
 ///
 /// # Safety
-/// Nothing writes the memory behind `address` while the kernel runs.
+/// Nothing writes the memory behind `address` while the kernel runs. Its first `len` elements, of
+/// `element_bytes` each, can be read.
 #[inline(always)]
-pub(crate) unsafe fn never_written(address: *const u8) {
+pub(crate) unsafe fn never_written(address: *const u8, len: usize, element_bytes: usize) {
     #[cfg(cuferry_build)]
     {
         // The lowering step turns the call into a mark on the parameter.
         unsafe extern "C" {
-            safe fn __cuferry_never_written(address: *const u8);
+            safe fn __cuferry_never_written(address: *const u8, len: usize, element_bytes: usize);
         }
-        __cuferry_never_written(address);
+        __cuferry_never_written(address, len, element_bytes);
     }
     #[cfg(not(cuferry_build))]
-    let _ = address;
+    let _ = (address, len, element_bytes);
 }
 
 #[inline(always)]

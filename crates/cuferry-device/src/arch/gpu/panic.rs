@@ -19,12 +19,15 @@ unsafe extern "C" {
 #[derive(Clone, Copy)]
 struct Caller {
     report: *mut Report,
-    block_y: u32,
+    blocks_above: u32,
 }
 
 #[inline(always)]
 fn caller() -> Caller {
-    Caller { report: __cuferry_current_report().cast(), block_y: super::block_idx()[1] }
+    Caller {
+        report: __cuferry_current_report().cast(),
+        blocks_above: super::blocks_around_part()[0],
+    }
 }
 
 #[panic_handler]
@@ -96,7 +99,7 @@ pub(super) fn fail_formatted(at: &Location, message: core::fmt::Arguments) -> ! 
 /// Returns only to the first thread of the launch that fails.
 #[inline(always)]
 fn claim<'a>(caller: Caller, file: &str, line: u32) -> &'a mut Details {
-    let Caller { report, block_y } = caller;
+    let Caller { report, blocks_above } = caller;
     if report.is_null() {
         // SAFETY: ends the launch with an error. A launcher that passes no report has no other way
         // to hear of the panic.
@@ -110,9 +113,23 @@ fn claim<'a>(caller: Caller, file: &str, line: u32) -> &'a mut Details {
     }
     // SAFETY: only the one thread that won the swap gets here.
     let details = unsafe { &mut (*report).details };
-    let [block_x, _, block_z] = super::block_idx_in_part();
-    details.begin(file, line, [block_x, block_y, block_z], super::thread_idx());
+    let ([x, y, z], thread) = position();
+    details.begin(file, line, [x, blocks_above + y, z], thread);
     details
+}
+
+/// The block's and the thread's indices. LLVM would keep those that the kernel has read in registers.
+#[inline(always)]
+fn position() -> ([u32; 3], [u32; 3]) {
+    macro_rules! read {
+        ($($register:literal)*) => {[$({
+            let value;
+            // SAFETY: reading a special register has no preconditions.
+            unsafe { asm!(concat!("mov.u32 {}, %", $register, ";"), out(reg32) value) };
+            value
+        }),*]};
+    }
+    (read!("ctaid.x" "ctaid.y" "ctaid.z"), read!("tid.x" "tid.y" "tid.z"))
 }
 
 /// `flag.swap(1, Relaxed)`, without the test for a flag on the stack that the lowering would add to it.

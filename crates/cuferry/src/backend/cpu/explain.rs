@@ -64,7 +64,7 @@ pub fn race(memory: &Memory, address: usize, parties: [Party; 2], clues: Clues) 
         help += "\n  note: if many threads are meant to update this cell, use `fetch_add` or another atomic update";
     }
     if parties.iter().any(|party| matches!(party.kind, Kind::Load | Kind::Update)) {
-        help += "\n  note: if any moment's value will do, use `in_device().load()` for `get`, and `in_device().store(..)` for `set`";
+        help += "\n  note: if any moment's value will do, use `load()` for `get`, and `store(..)` for `set`";
     }
     if clues.uses_fences {
         help += "\n  note: a fence waits for nobody. To hand data over, write it, fence, and `store` a flag; \

@@ -30,6 +30,7 @@ pub struct NativeKernel {
     /// The size of each thread's stack.
     pub stack_bytes: usize,
     pub static_shared_bytes: usize,
+    pub takes_single_elements: bool,
     pub entry: Entry,
     pub statics: Arc<Statics>,
 }
@@ -108,6 +109,7 @@ impl Program for Arc<Statics> {
             name: title.into(),
             stack_bytes: seat::native_stack_bytes(needs.stack_bytes),
             static_shared_bytes: needs.static_shared_bytes,
+            takes_single_elements: needs.takes_single_elements,
             entry,
             statics: self.clone(),
         }))

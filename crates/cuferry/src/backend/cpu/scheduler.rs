@@ -37,6 +37,7 @@ pub unsafe fn run_each(
         rank_in_block: Cell::default(),
         first_rank_of_block: Cell::default(),
         global_count: (volume(grid.blocks) * volume(grid.threads)) as usize,
+        takes_single_elements: grid.kernel.takes_single_elements,
         runtime: &block,
     };
     let mut scheduler = Scheduler {
