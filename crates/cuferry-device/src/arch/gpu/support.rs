@@ -110,7 +110,7 @@ impl Source for u8 {
 #[inline(always)]
 unsafe fn in_widest_words(to: *mut u8, skew: usize, len: usize, known: usize, from: impl Source) {
     let mut at = 0;
-    let is_aligned = |bytes: usize, at: usize| (to.addr() + at | skew).is_multiple_of(bytes);
+    let is_aligned = |bytes: usize, at: usize| ((to.addr() + at) | skew).is_multiple_of(bytes);
     macro_rules! words {
         ($word:ty, $goes_on:expr) => {
             while len - at >= size_of::<$word>() && $goes_on {
