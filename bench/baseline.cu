@@ -1,8 +1,8 @@
-// The work of `host bench`, as a CUDA C++ programmer would write it. A row has the name of the row
+// The work of bench/runner, as a CUDA C++ programmer would write it. A row has the name of the row
 // of ours that it is compared with, and is measured the same way.
 //
 //   nvcc -O3 -arch=native -o baseline bench/baseline.cu
-//   host bench --baseline ./baseline
+//   cargo run --release -p bench -- --baseline ./baseline
 
 #include <cub/cub.cuh>
 #include <map>
@@ -15,6 +15,7 @@
 #include "twins/math.cuh"
 #include "twins/monte_carlo.cuh"
 #include "twins/n_body.cuh"
+#include "twins/particles.cuh"
 #include "twins/programs.cuh"
 #include "twins/softmax.cuh"
 #include "twins/stencil.cuh"
@@ -242,7 +243,7 @@ void kernel_rows() {
   countdown::rows();
 }
 
-// By the names that host/src/bench/parts.rs gives them.
+// By the names that bench/runner/src/parts.rs gives them.
 const std::map<std::string, void (*)()> kParts = {
     {"calls", call_rows},
     {"compute", compute_rows},
@@ -252,6 +253,7 @@ const std::map<std::string, void (*)()> kParts = {
     {"large-programs", programs::large_rows},
     {"kernels", kernel_rows},
     {"irregular", irregular::rows},
+    {"particles", particles::rows},
     {"math", math::rows},
     {"algorithms", algorithms::rows},
 };
@@ -267,7 +269,7 @@ int main(int argc, char** argv) {
     for (const auto& part : kParts) part.second();
   }
   for (int i = 2; i < argc; i++) {
-    require(kParts.count(argv[i]), "no such part: compile the baseline.cu that belongs to this host");
+    require(kParts.count(argv[i]), "no such part: compile the baseline.cu that belongs to this benchmark");
     kParts.at(argv[i])();
   }
   check(cudaGetLastError());

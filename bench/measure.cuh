@@ -1,4 +1,4 @@
-// What every row of the baseline needs: checked calls, clocks, and the JSON that `host bench` reads.
+// What every row of the baseline needs: checked calls, clocks, and the JSON that the benchmark reads.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-"""Draws transfer rate against size from a report of `host bench --json --baseline`.
+"""Draws transfer rate against size from a report of `bench --json --baseline`.
 
 Usage: bench_chart.py REPORT.json CHART.png      (needs matplotlib)
 """

@@ -1,4 +1,4 @@
-"""Prints reports of `host bench --json` as a Markdown table.
+"""Prints reports of `bench --json` as a Markdown table.
 
 Usage: bench_table.py REPORT.json [MORE.json ...]
 

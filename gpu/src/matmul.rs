@@ -1,7 +1,7 @@
 //! A matrix product, in tiles that a block shares.
 
 use cuferry_device::instances;
-use cuferry_device::number::{self, FloatNumber};
+use cuferry_device::number::FloatNumber;
 use cuferry_device::prelude::*;
 
 instances! {
@@ -27,7 +27,7 @@ pub fn tiled_product<T: FloatNumber, const TILE: usize>(
     #[address_space(shared)]
     static B: [[T; TILE]; TILE];
 
-    let zero: T = number::zero();
+    let zero = T::zero();
     let (tx, ty) = (thread::thread_idx_x() as usize, thread::thread_idx_y() as usize);
     let (x, y) = c.position(0, 0);
     let mut sum = zero;

@@ -5,8 +5,8 @@ use std::fmt::Display;
 use anyhow::{Result, ensure};
 use cuferry::{Device, DeviceChoice};
 
-use crate::output::{bad, good, indent};
-use crate::target::{Target, Workbench};
+use host::output::{bad, good, indent};
+use host::target::{Target, Workbench};
 
 pub fn run(target: &Target) -> Result<()> {
     let is_healthy = match target.device {

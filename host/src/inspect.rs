@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use cuferry_ptx::{CONSTANT_BANK_BYTES, Declarations};
 use serde_json::{Value, json};
 
-use crate::files;
 use crate::local_memory::{self, LocalMemory};
-use crate::output::bold;
+use host::files;
+use host::output::bold;
 
 pub fn run(file: Option<&Path>, as_json: bool) -> Result<()> {
     let text = file.map(files::read_ptx).transpose()?;

@@ -1,19 +1,16 @@
 //! The host program. `tour.rs` is what it runs with no arguments, and the place to start reading.
 
 #[macro_use]
-mod output;
+extern crate host;
 
-mod bench;
 mod blur;
 mod doctor;
-mod files;
 mod inspect;
 mod lessons;
 mod local_memory;
 mod memory;
 mod modify;
 mod system;
-mod target;
 mod tour;
 
 use std::path::PathBuf;
@@ -21,8 +18,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-
-use target::Target;
+use host::output;
+use host::target::Target;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,8 +27,10 @@ Examples:
   host modify in.npy out.npy --add -3    add -3 to every element of a NumPy array
   host blur in.jpg out.png --sigma 4     blur an image
   host lesson copy-size                  make a classic CUDA mistake, and see it stopped
-  host --device cuda:1 bench             measure the second GPU
+  host --device cuda:1                   take the tour on the second GPU
   host doctor                            find out why a GPU does not work
+
+The benchmark is a program of its own: cargo run --release -p bench
 
 Exit codes: 0 for success, 1 for a failure, 2 for a wrong command line.";
 
@@ -77,8 +76,6 @@ enum Command {
         #[arg(value_parser = lessons::names())]
         name: Option<String>,
     },
-    /// Measure kernels, transfers and launches
-    Bench(bench::Flags),
     /// Print the embedded PTX
     Ptx,
     /// List the symbols and kernels of a PTX file
@@ -100,7 +97,6 @@ fn run(Arguments { target, command }: Arguments) -> Result<()> {
         Some(Command::Blur { input, output, sigma }) => blur::run(&target, &input, &output, sigma),
         Some(Command::Lesson { name: None }) => lessons::list(),
         Some(Command::Lesson { name: Some(name) }) => lessons::run(&name, target.open()?),
-        Some(Command::Bench(flags)) => bench::run(&target, &flags),
         Some(Command::Ptx) => output::print(format_args!("{}", kernels::MODULE.ptx())),
         Some(Command::Inspect { file, json }) => inspect::run(file.as_deref(), json),
         Some(Command::Doctor) => doctor::run(&target),

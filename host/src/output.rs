@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 
 /// `println!`, but a failure is returned from the calling function.
+#[macro_export]
 macro_rules! say {
     ($($argument:tt)*) => {
         $crate::output::print(format_args!("{}\n", format_args!($($argument)*)))?

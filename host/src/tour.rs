@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use cuferry::Error;
 
-use crate::output::{bad, bold, good, indent};
-use crate::target::Workbench;
+use host::output::{bad, bold, good, indent};
+use host::target::Workbench;
 
 pub fn run(bench: &Workbench) -> Result<()> {
     say!("{} {}", bold("device:"), bench.device.info());

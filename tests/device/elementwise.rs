@@ -1,6 +1,6 @@
-//! The element-wise kernels of `gpu/`.
+//! Element-wise kernels.
 
-use gpu::Particle;
+use test_kernels::elementwise::*;
 
 use crate::common::*;
 
@@ -51,9 +51,9 @@ fn zipped_arrays_may_each_have_their_own_alignment() -> Result {
 
 #[test]
 fn bytes_become_floats() -> Result {
-    let (_, module, stream) = with_gpu_kernels();
+    let (_, module, stream) = with_test_kernels();
     let (bytes, mut floats) = (random::<u8>(1001, 1), stream.zeros(1001)?);
-    module.kernel(gpu::bytes_to_floats)?.launch(&stream, (&stream.upload(&bytes)?, &mut floats))?;
+    module.kernel(bytes_to_floats)?.launch(&stream, (&stream.upload(&bytes)?, &mut floats))?;
     assert_eq!(
         stream.download(&floats)?,
         Vec::from_iter(bytes.iter().map(|&byte| f32::from(byte) / 255.0))
@@ -63,12 +63,10 @@ fn bytes_become_floats() -> Result {
 
 #[test]
 fn a_kernel_can_have_two_outputs() -> Result {
-    let (_, module, stream) = with_gpu_kernels();
+    let (_, module, stream) = with_test_kernels();
     let (values, mut both) = (random::<u32>(999, 1), stream.zeros(2 * 999)?);
     let (quotients, remainders) = both.split_at_mut(999)?;
-    module
-        .kernel(gpu::divide)?
-        .launch(&stream, (&stream.upload(&values)?, 7, quotients, remainders))?;
+    module.kernel(divide)?.launch(&stream, (&stream.upload(&values)?, 7, quotients, remainders))?;
     let expected = values.iter().map(|x| x / 7).chain(values.iter().map(|x| x % 7));
     assert_eq!(stream.download(&both)?, Vec::from_iter(expected));
     Ok(())
@@ -76,21 +74,21 @@ fn a_kernel_can_have_two_outputs() -> Result {
 
 #[test]
 fn elements_can_be_structs() -> Result {
-    let (_, module, stream) = with_gpu_kernels();
+    let (_, module, stream) = with_test_kernels();
     let at = |i: i16, time: f32| Particle {
         position: [f32::from(i) + time, 2.0 * time, -time],
         velocity: [1.0, 2.0, -1.0],
     };
     let mut particles = stream.upload(&Vec::from_iter((0..777).map(|i| at(i, 0.0))))?;
-    module.kernel(gpu::advance)?.launch(&stream, (&mut particles, 0.5))?;
+    module.kernel(advance)?.launch(&stream, (&mut particles, 0.5))?;
     assert_eq!(stream.download(&particles)?, Vec::from_iter((0..777).map(|i| at(i, 0.5))));
     Ok(())
 }
 
 #[test]
 fn elements_can_be_three_bytes() -> Result {
-    let (_, module, stream) = with_gpu_kernels();
-    let (pixels, kernel) = (random::<[u8; 3]>(500, 1), module.kernel(gpu::swap_red_and_blue)?);
+    let (_, module, stream) = with_test_kernels();
+    let (pixels, kernel) = (random::<[u8; 3]>(500, 1), module.kernel(swap_red_and_blue)?);
     for start in 0..17 {
         let (mut data, mut expected) = (stream.upload(&pixels)?, pixels.clone());
         kernel.launch(&stream, (data.slice_mut(start..490)?,))?;

@@ -132,7 +132,7 @@ fn a_generic_cast_is_the_cast_of_the_language() {
     check!(-1_i8, 200_u8, i32::MIN, u64::MAX, -1.5_f32, 1e300_f64, (1_u64 << 60 | 1 << 36 | 1));
     assert_eq!((number::lowest(), number::highest()), (i64::MIN, u64::MAX));
     assert_eq!((number::min(f32::NAN, 1.0), number::max(2_u8, 3)), (1.0, 3));
-    assert_eq!((number::wrapping_sub(number::zero::<u8>(), number::one())), 255);
+    assert_eq!(number::wrapping_sub(0_u8, 1), 255);
 }
 
 #[test]

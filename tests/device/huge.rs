@@ -25,7 +25,7 @@ fn arrays_of_more_than_four_billion_elements_are_right() -> Result {
     const MARK: usize = (1 << 32) + 12_345;
     const LEN: usize = MARK + 100_001;
     let stream = test_support::gpu().stream()?;
-    let (mut input, mut output) = (stream.lazy_zeros::<u8>(LEN)?, stream.lazy_zeros(LEN)?);
+    let (mut input, mut output) = (stream.zeros::<u8>(LEN)?, stream.zeros(LEN)?);
     stream.fill(&mut input, 3)?;
     stream.upload_into(&[9, 1], input.slice_mut(MARK..MARK + 2)?)?;
     let sum_before = |end: usize| {

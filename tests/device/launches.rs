@@ -114,8 +114,7 @@ fn a_shape_takes_lengths_literals_and_types_of_ones_own() {
     let (len, width) = ([0_u8; 1024].len(), 64_u32);
     assert_eq!(Shape::new(len / 256, 256), Shape::new(4_u32, (256, 1, 1)));
     assert_eq!(Shape::new([len / 256, 4], (width / 16, 4)), Shape::new(Square(4), Square(4)));
-    // The parts of a tuple have only one possible type.
-    assert_eq!((len.try_into().unwrap(), width as _, 2).xyz(), [1024, 64, 2]);
+    assert_eq!(((len, width, 2).xyz(), [width, 2].xyz()), ([1024, 64, 2], [64, 2, 1]));
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn inputs_outputs_and_buffers_of_different_types_go_in_step() -> Result {
         assert!((totals, places) == expected, "{len} on the host");
 
         let (all_bytes, mut totals) = (stream.upload(&bytes)?, stream.upload(&start)?);
-        let mut places = stream.lazy_zeros(len)?;
+        let mut places = stream.zeros(len)?;
         kernel.pipeline(stream, (all_bytes.slice(1..)?, &points, &mut totals, &mut places, 3))?;
         assert!((stream.download(&totals)?, stream.download(&places)?) == expected, "{len}");
         Ok(())

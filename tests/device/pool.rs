@@ -25,8 +25,7 @@ fn reused_memory_shows_neither_old_data_nor_old_poison() -> Result {
     // One length for each way that an upload can take.
     for len in [1, 100, 50_000, 400_000] {
         let (input, zeros) = (stream.upload(&vec![5; len])?, vec![0; len]);
-        let makers: [&dyn Fn() -> _; 3] =
-            [&|| stream.zeros(len), &|| stream.lazy_zeros(len), &|| stream.upload(&zeros)];
+        let makers: [&dyn Fn() -> _; 2] = [&|| stream.zeros(len), &|| stream.upload(&zeros)];
         for (make, ticket) in makers.iter().flat_map(|make| [(make, 0), (make, 9)]) {
             let mut old = stream.upload(&vec![7; len])?;
             kernel.launch(&stream, (&mut old, &input, 0, ticket))?;
@@ -93,13 +92,13 @@ fn an_output_is_zero_wherever_the_kernel_has_not_written() -> Result {
         let expected = Vec::from_iter((0..len).map(|i| if i % 2 == 0 { 5 * visits } else { 0 }));
         let input = stream.upload(&vec![5; len])?;
         drop(stream.upload(&vec![7_u32; len])?);
-        for mut out in [stream.lazy_zeros(len)?, stream.upload(&vec![7; len])?] {
+        for mut out in [stream.zeros(len)?, stream.upload(&vec![7; len])?] {
             kernel.launch(&stream, (&input, &mut out, visits))?;
             assert_eq!(stream.download(&out)?, expected);
         }
 
         drop(stream.upload(&vec![7_u32; len + 1])?);
-        let mut longer = stream.lazy_zeros(len + 1)?;
+        let mut longer = stream.zeros(len + 1)?;
         kernel.launch(&stream, (&input, longer.slice_mut(1..)?, visits))?;
         assert_eq!(stream.download(&longer)?, [&[0], &expected[..]].concat());
     }

@@ -41,8 +41,7 @@ fn uploads_symbol_writes_fills_and_temporaries_are_the_same_at_each_replay() -> 
         let (mut triples, mut made) = (stream.zeros::<[u8; 3]>(20)?, None);
         drop(stream.upload(&vec![7_u32; len])?);
         let recording = Recording::new(&stream, |stream| {
-            let (temporary, input) =
-                (made.insert(stream.lazy_zeros(len)?), stream.upload(&values)?);
+            let (temporary, input) = (made.insert(stream.zeros(len)?), stream.upload(&values)?);
             key.write(stream, &3)?;
             kernel.launch(stream, (&input, 0, &mut *temporary))?;
             stream.fill(triples.matrix_mut(5)?.window(1..3, 1..4)?, [1, 2, 3])?;

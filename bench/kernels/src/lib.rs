@@ -10,6 +10,7 @@ pub mod countdown;
 pub mod math;
 pub mod monte_carlo;
 pub mod n_body;
+pub mod probes;
 pub mod programs;
 pub mod softmax;
 pub mod stencil;

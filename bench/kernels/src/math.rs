@@ -1,6 +1,5 @@
 //! Each math function in a loop that does little else.
 
-use cuferry_device::math::{erf, erfc};
 use cuferry_device::prelude::*;
 
 /// Sums `function` over `steps` arguments. Neighbouring threads start far apart in the lower half of
@@ -73,8 +72,8 @@ functions! {
     asinh, -10.0, 10.0, |x, _| x.asinh();
     acosh, 1.0, 10.0, |x, _| x.acosh();
     atanh, -0.875, 0.875, |x, _| x.atanh();
-    erf, -3.0, 3.0, |x, _| erf(x);
-    erfc, -3.0, 3.0, |x, _| erfc(x);
+    erf, -3.0, 3.0, |x, _| GpuFloat::erf(x);
+    erfc, -3.0, 3.0, |x, _| GpuFloat::erfc(x);
 }
 
 /// Times a function of `f32`.

@@ -1,4 +1,4 @@
-// The same data as host/src/bench/irregular makes.
+// The same data as bench/runner/src/irregular makes.
 
 #pragma once
 

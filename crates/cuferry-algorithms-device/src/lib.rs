@@ -3,6 +3,7 @@
 //! | To | Implement | And list |
 //! |---|---|---|
 //! | reduce | [`Operator`], or [`Reduction`] to map first | [`reduce::<Yours>`](reduce()) |
+//! | map and add up | nothing: call [`sum!`] | nothing |
 //! | scan | [`Operator`] | [`scan::<Yours>`](scan()) |
 //! | select | [`Predicate`] | [`select::<Yours>`](select()) |
 //! | sort | [`Order`] | [`count_digits::<Yours>`](count_digits), and [`sort_keys::<Yours>`](sort_keys) or [`sort_pairs::<Yours, Value>`](sort_pairs) |
@@ -54,6 +55,8 @@ pub use sort::{count_digits, sort_keys, sort_pairs};
 /// The sizes of grids and scratch memory, for `cuferry-algorithms`. They can change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use cuferry_device::instances;
+
     pub use crate::chain::scratch_len as chain_scratch_len;
     pub use crate::select::tile_len as select_tile_len;
     pub use crate::sort::{

@@ -3,6 +3,7 @@
 use core::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
+use cuferry_device::DeviceCopy;
 use cuferry_device::number::{self, Number};
 
 use crate::words;
@@ -26,7 +27,7 @@ pub trait Operator: 'static {
 /// nothing.
 pub trait Reduction: 'static {
     /// What the array holds.
-    type Element: Pod;
+    type Element: DeviceCopy;
     /// What combines the values.
     type Operator: Operator;
 
@@ -61,6 +62,38 @@ impl<T: Number> Operator for Sum<T> {
     fn combine(earlier: T, later: T) -> T {
         number::wrapping_add(earlier, later)
     }
+}
+
+/// Declares a [`Reduction`] that maps each element to a number and adds those up, and lists its kernel.
+///
+/// ```
+/// # use cuferry_device::prelude::*;
+/// #[derive(Clone, Copy, DeviceCopy)]
+/// pub struct Order {
+///     price: f64,
+///     is_paid: bool,
+/// }
+///
+/// // The host calls `cuferry_algorithms::reduce::<Unpaid>(&stream, &module, &orders)?`.
+/// cuferry_algorithms_device::sum!(pub Unpaid = |order: Order| -> f64 { if order.is_paid { 0.0 } else { order.price } });
+/// # fn main() {}
+/// ```
+#[macro_export]
+macro_rules! sum {
+    ($(#[$attribute:meta])* $visibility:vis $name:ident = |$element:ident: $from:ty| -> $to:ty $map:block) => {
+        $(#[$attribute])*
+        $visibility enum $name {}
+
+        impl $crate::Reduction for $name {
+            type Element = $from;
+            type Operator = $crate::Sum<$to>;
+
+            #[inline(always)]
+            fn map(_: usize, $element: $from) -> $to $map
+        }
+
+        $crate::__private::instances!($crate::reduce::<$name>);
+    };
 }
 
 /// Finds the first of the smallest elements, or of the largest. Any number wins over a NaN.

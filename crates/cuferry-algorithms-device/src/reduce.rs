@@ -1,6 +1,5 @@
 //! Many values in, one out.
 
-use bytemuck::Zeroable;
 use cuferry_device::prelude::*;
 
 use crate::chain::{Board, Chain, scan_lanes};
@@ -48,7 +47,9 @@ pub fn reduce<R: Reduction>(input: &[R::Element], scratch: Cells<u64>, result: C
 #[inline(always)]
 fn map_and_total<R: Reduction>(elements: &[R::Element], start: usize) -> Value<R> {
     let (rounds, run_len) = (self::rounds::<R::Element>(), tile::run_len::<R::Element>());
-    let mine = tile::load_runs(elements, rounds, Zeroable::zeroed());
+    // Only an empty array has an empty tile.
+    let Some(&filler) = elements.first() else { return R::Operator::identity() };
+    let mine = tile::load_runs(elements, rounds, filler);
     total_of_warp::<R::Operator, R::Element>(rounds, |round, i| {
         let index = tile::place(round, rounds) * run_len + i;
         match index < elements.len() {

@@ -115,7 +115,7 @@ impl<T: Number> Predicate for Keep<T> {
     #[inline(always)]
     fn keeps(&self, x: T) -> bool {
         let [low, high, flags @ ..] = self.0;
-        let [holds_low, holds_high, keeps_inside] = flags.map(|flag| flag != number::zero());
+        let [holds_low, holds_high, keeps_inside] = flags.map(|flag| flag != T::zero());
         // `&` and `|` work out both sides, which is cheaper than a branch.
         let is_inside =
             ((x > low) | (holds_low & (x == low))) & ((x < high) | (holds_high & (x == high)));

@@ -133,7 +133,7 @@ macro_rules! with_run_len {
 
 /// Like [`load`], one run after another, and with `filler` past the end.
 #[inline(always)]
-pub fn load_runs<T: Pod>(rest: &[T], rounds: usize, filler: T) -> Mine<T> {
+pub fn load_runs<T: Copy>(rest: &[T], rounds: usize, filler: T) -> Mine<T> {
     with_run_len!(load_runs_of(rest, rounds, filler))
 }
 
@@ -144,7 +144,7 @@ pub fn store_runs<T: Pod>(rest: &[AtomicCell<T>], rounds: usize, mine: Mine<T>) 
 }
 
 #[inline(always)]
-fn load_runs_of<T: Pod, const RUN: usize>(rest: &[T], rounds: usize, filler: T) -> Mine<T> {
+fn load_runs_of<T: Copy, const RUN: usize>(rest: &[T], rounds: usize, filler: T) -> Mine<T> {
     let mut mine = [filler; _];
     let (my_runs, _) = mine.as_chunks_mut::<RUN>();
     if let Some(runs) = rest.get(..len_in_runs::<T>(rounds)).and_then(Runs::new) {

@@ -1,4 +1,4 @@
-//! Reduce, scan, select and sort, on buffers and slices of them.
+//! Reduce, scan, select and sort, on whatever a copy can read and write: buffers, slices, matrices and symbols.
 //!
 //! ```
 //! # #[cfg(all(feature = "sort", feature = "reduce", feature = "i32"))] {
@@ -35,7 +35,6 @@ mod scan;
 mod select;
 mod sort;
 
-pub use arrays::{Input, Output};
 pub use cuferry_algorithms_device::Keep;
 pub use primitive::Primitive;
 pub use reduce::*;

@@ -1,14 +1,14 @@
 //! Many values in, one out.
 
-use cuferry::__private::{Overwritten, check_lengths};
-use cuferry::{Kernel, Module, Pod, Result, Stream};
+use cuferry::__private::{Input, Output, Overwritten, check_lengths};
+use cuferry::{Destination, Kernel, Module, Pod, Result, Source, Stream};
 use cuferry_algorithms_device::__private::reduce_tile_len;
 use cuferry_algorithms_device::{self as device, Operator, ReduceKernel, Reduction};
 use cuferry_device::{Cells, Listed};
 #[cfg(feature = "reduce")]
 pub use primitives::*;
 
-use crate::arrays::{Input, Output, chain, fetch};
+use crate::arrays::{chain, fetch};
 
 pub(crate) type ReduceParameters<T, V> = (&'static [T], Cells<'static, u64>, Cells<'static, V>);
 type Value<R> = <<R as Reduction>::Operator as Operator>::Value;
@@ -19,7 +19,7 @@ type Value<R> = <<R as Reduction>::Operator as Operator>::Value;
 pub fn reduce<R: Reduction>(
     stream: &Stream,
     module: &Module,
-    input: impl Input<R::Element>,
+    input: impl Source<R::Element>,
 ) -> Result<Value<R>>
 where
     Listed: ReduceKernel<R>,
@@ -31,8 +31,8 @@ where
 pub fn reduce_into<R: Reduction>(
     stream: &Stream,
     module: &Module,
-    input: impl Input<R::Element>,
-    result: impl Output<Value<R>>,
+    input: impl Source<R::Element>,
+    result: impl Destination<Value<R>>,
 ) -> Result<()>
 where
     Listed: ReduceKernel<R>,
@@ -40,26 +40,28 @@ where
     launch(stream, &module.kernel(device::reduce::<R>)?, input, result)
 }
 
-fn launch<T: Pod, V: Pod>(
+fn launch<T: Copy, V: Pod>(
     stream: &Stream,
     kernel: &Kernel<ReduceParameters<T, V>>,
-    input: impl Input<T>,
-    mut result: impl Output<V>,
+    input: impl Source<T>,
+    mut result: impl Destination<V>,
 ) -> Result<()> {
-    let (input, result) = (input.elements()?, result.elements_mut()?);
+    let (input, mut output) = (Input::new(stream, &input)?, Output::new(stream, &mut result)?);
+    let (input, result) = (input.elements(), output.elements());
     check_lengths::<V>("reduce", ("a result", 1), ("the output", result.len()))?;
     let (shape, mut scratch) = chain::<V>(stream, input.len(), reduce_tile_len::<T>())?;
-    kernel.launch_with(stream, shape, (input, &mut scratch, Overwritten(result)))
+    kernel.launch_with(stream, shape, (input, &mut scratch, Overwritten(result)))?;
+    output.finish(stream)
 }
 
 #[cfg(feature = "reduce")]
 mod primitives {
-    use cuferry::{Result, Stream};
+    use cuferry::{Destination, Result, Source, Stream};
 
     use super::launch;
+    use crate::Primitive;
     use crate::arrays::fetch;
     use crate::primitive::LIBRARY;
-    use crate::{Input, Output, Primitive};
 
     /// Waits for the sum. Integers wrap. Floats are added in a fixed tree, so the same elements always
     /// give the same bits.
@@ -71,26 +73,26 @@ mod primitives {
     /// # }
     /// # Ok::<(), cuferry::Error>(())
     /// ```
-    pub fn sum<T: Primitive>(stream: &Stream, input: impl Input<T>) -> Result<T> {
+    pub fn sum<T: Primitive>(stream: &Stream, input: impl Source<T>) -> Result<T> {
         fetch(stream, |result| sum_into(stream, input, result))
     }
 
     /// [`sum`], which leaves its result in one element on the device and does not wait.
     pub fn sum_into<T: Primitive>(
         stream: &Stream,
-        input: impl Input<T>,
-        result: impl Output<T>,
+        input: impl Source<T>,
+        result: impl Destination<T>,
     ) -> Result<()> {
         launch(stream, &*LIBRARY.kernel(stream, T::INSTANCES.sum)?, input, result)
     }
 
     /// Waits for the element at [`index_of_min`].
-    pub fn min<T: Primitive>(stream: &Stream, input: impl Input<T>) -> Result<Option<T>> {
+    pub fn min<T: Primitive>(stream: &Stream, input: impl Source<T>) -> Result<Option<T>> {
         Ok(extreme(stream, input, false)?.map(|(_, element)| element))
     }
 
     /// Waits for the element at [`index_of_max`].
-    pub fn max<T: Primitive>(stream: &Stream, input: impl Input<T>) -> Result<Option<T>> {
+    pub fn max<T: Primitive>(stream: &Stream, input: impl Source<T>) -> Result<Option<T>> {
         Ok(extreme(stream, input, true)?.map(|(_, element)| element))
     }
 
@@ -107,7 +109,7 @@ mod primitives {
     /// ```
     pub fn index_of_min<T: Primitive>(
         stream: &Stream,
-        input: impl Input<T>,
+        input: impl Source<T>,
     ) -> Result<Option<usize>> {
         Ok(extreme(stream, input, false)?.map(|(index, _)| index))
     }
@@ -115,14 +117,14 @@ mod primitives {
     /// Like [`index_of_min`], for the first of the largest.
     pub fn index_of_max<T: Primitive>(
         stream: &Stream,
-        input: impl Input<T>,
+        input: impl Source<T>,
     ) -> Result<Option<usize>> {
         Ok(extreme(stream, input, true)?.map(|(index, _)| index))
     }
 
     fn extreme<T: Primitive>(
         stream: &Stream,
-        input: impl Input<T>,
+        input: impl Source<T>,
         is_maximum: bool,
     ) -> Result<Option<(usize, T)>> {
         let kernel =

@@ -1,14 +1,14 @@
 //! Keeping some elements, in their order.
 
-use cuferry::__private::{Overwritten, check_lengths};
-use cuferry::{Kernel, Module, Result, Stream};
+use cuferry::__private::{Input, Output, Overwritten, check_lengths};
+use cuferry::{Destination, Kernel, Module, Result, Source, Stream};
 use cuferry_algorithms_device::__private::select_tile_len;
 use cuferry_algorithms_device::{self as device, Predicate, SelectKernel};
 use cuferry_device::{Cells, Listed};
 #[cfg(feature = "select")]
 pub use primitives::*;
 
-use crate::arrays::{Input, Output, chain, fetch};
+use crate::arrays::{chain, fetch};
 
 pub(crate) type SelectParameters<P, T = <P as Predicate>::Element> =
     (&'static [T], P, Cells<'static, u64>, Cells<'static, T>, Cells<'static, u64>);
@@ -23,9 +23,9 @@ pub(crate) type SelectParameters<P, T = <P as Predicate>::Element> =
 pub fn select_if<P: Predicate>(
     stream: &Stream,
     module: &Module,
-    input: impl Input<P::Element>,
+    input: impl Source<P::Element>,
     predicate: P,
-    output: impl Output<P::Element>,
+    output: impl Destination<P::Element>,
 ) -> Result<usize>
 where
     Listed: SelectKernel<P>,
@@ -38,10 +38,10 @@ where
 pub fn select_if_into<P: Predicate>(
     stream: &Stream,
     module: &Module,
-    input: impl Input<P::Element>,
+    input: impl Source<P::Element>,
     predicate: P,
-    output: impl Output<P::Element>,
-    count: impl Output<u64>,
+    output: impl Destination<P::Element>,
+    count: impl Destination<u64>,
 ) -> Result<()>
 where
     Listed: SelectKernel<P>,
@@ -52,12 +52,15 @@ where
 fn launch<P: Predicate>(
     stream: &Stream,
     kernel: &Kernel<SelectParameters<P>>,
-    input: impl Input<P::Element>,
+    input: impl Source<P::Element>,
     predicate: P,
-    mut output: impl Output<P::Element>,
-    mut count: impl Output<u64>,
+    mut output: impl Destination<P::Element>,
+    mut count: impl Destination<u64>,
 ) -> Result<()> {
-    let (input, output, count) = (input.elements()?, output.elements_mut()?, count.elements_mut()?);
+    let from = Input::new(stream, &input)?;
+    let (mut to, mut counter) =
+        (Output::new(stream, &mut output)?, Output::new(stream, &mut count)?);
+    let (input, output, count) = (from.elements(), to.elements(), counter.elements());
     check_lengths::<P::Element>(
         "select",
         ("the input", input.len()),
@@ -65,17 +68,23 @@ fn launch<P: Predicate>(
     )?;
     check_lengths::<u64>("select", ("a number", 1), ("the count", count.len()))?;
     let (shape, mut scratch) = chain::<u64>(stream, input.len(), select_tile_len::<P::Element>())?;
-    kernel.launch_with(stream, shape, (input, predicate, &mut scratch, output, Overwritten(count)))
+    kernel.launch_with(
+        stream,
+        shape,
+        (input, predicate, &mut scratch, output, Overwritten(count)),
+    )?;
+    to.finish(stream)?;
+    counter.finish(stream)
 }
 
 #[cfg(feature = "select")]
 mod primitives {
-    use cuferry::{Result, Stream};
+    use cuferry::{Destination, Result, Source, Stream};
 
     use super::launch;
     use crate::arrays::fetch;
     use crate::primitive::LIBRARY;
-    use crate::{Input, Keep, Output, Primitive};
+    use crate::{Keep, Primitive};
 
     /// [`select_if`](super::select_if), for the numbers inside or outside a range.
     ///
@@ -92,9 +101,9 @@ mod primitives {
     /// ```
     pub fn select<T: Primitive>(
         stream: &Stream,
-        input: impl Input<T>,
+        input: impl Source<T>,
         keep: Keep<T>,
-        output: impl Output<T>,
+        output: impl Destination<T>,
     ) -> Result<usize> {
         Ok(fetch(stream, |count| select_into(stream, input, keep, output, count))? as usize)
     }
@@ -102,10 +111,10 @@ mod primitives {
     /// [`select`], which leaves the number in one element on the device and does not wait.
     pub fn select_into<T: Primitive>(
         stream: &Stream,
-        input: impl Input<T>,
+        input: impl Source<T>,
         keep: Keep<T>,
-        output: impl Output<T>,
-        count: impl Output<u64>,
+        output: impl Destination<T>,
+        count: impl Destination<u64>,
     ) -> Result<()> {
         launch(stream, &*LIBRARY.kernel(stream, T::INSTANCES.select)?, input, keep, output, count)
     }

@@ -2,8 +2,8 @@
 
 use std::mem::swap;
 
-use cuferry::__private::{Overwritten, check_lengths};
-use cuferry::{Buffer, Kernel, Module, Pod, Result, Shape, Slice, Stream, Writable};
+use cuferry::__private::{Output, Overwritten, check_lengths};
+use cuferry::{Buffer, Destination, Kernel, Module, Pod, Result, Shape, Slice, Stream, Writable};
 use cuferry_algorithms_device::__private::{
     Row, THREADS, passes, sort_scratch_rows, sort_tile_len,
 };
@@ -12,7 +12,6 @@ use cuferry_algorithms_device::{
 };
 use cuferry_device::{Cells, Listed};
 
-use crate::Output;
 #[cfg(any(feature = "sort", feature = "sort-pairs"))]
 use crate::primitive::{LIBRARY, Primitive};
 
@@ -34,10 +33,10 @@ pub(crate) type PairsParameters<K, V> =
 /// # Ok::<(), cuferry::Error>(())
 /// ```
 #[cfg(feature = "sort")]
-pub fn sort<K: Primitive>(stream: &Stream, mut keys: impl Output<K>) -> Result<()> {
+pub fn sort<K: Primitive>(stream: &Stream, keys: impl Destination<K>) -> Result<()> {
     let count = LIBRARY.kernel(stream, K::INSTANCES.count_digits)?;
     let pass = LIBRARY.kernel(stream, K::INSTANCES.sort_keys)?;
-    launch_keys(stream, &count, &pass, Passes::of_number::<K>(), keys.elements_mut()?)
+    launch_keys(stream, &count, &pass, Passes::of_number::<K>(), keys)
 }
 
 /// [`sort_pairs_by`] for keys that are numbers. The values are of any type of 4 or 8 bytes.
@@ -57,8 +56,8 @@ pub fn sort<K: Primitive>(stream: &Stream, mut keys: impl Output<K>) -> Result<(
 #[cfg(feature = "sort-pairs")]
 pub fn sort_pairs<K: Primitive, V: Pod>(
     stream: &Stream,
-    mut keys: impl Output<K>,
-    mut values: impl Output<V>,
+    keys: impl Destination<K>,
+    mut values: impl Destination<V>,
 ) -> Result<()> {
     const {
         assert!(
@@ -66,15 +65,30 @@ pub fn sort_pairs<K: Primitive, V: Pod>(
             "`sort_pairs` takes values of 4 or 8 bytes: sort indices, or use `sort_pairs_by`"
         );
     }
-    let (keys, values) = (keys.elements_mut()?, values.elements_mut()?);
+    let mut values = Output::new(stream, &mut values)?;
     let count = LIBRARY.kernel(stream, K::INSTANCES.count_digits)?;
     if size_of::<V>() == 4 {
         let pass = LIBRARY.kernel(stream, K::INSTANCES.sort_with_u32)?;
-        launch_pairs(stream, &count, &pass, Passes::of_number::<K>(), keys, values.cast()?)
+        launch_pairs(
+            stream,
+            &count,
+            &pass,
+            Passes::of_number::<K>(),
+            keys,
+            values.elements().cast()?,
+        )?;
     } else {
         let pass = LIBRARY.kernel(stream, K::INSTANCES.sort_with_u64)?;
-        launch_pairs(stream, &count, &pass, Passes::of_number::<K>(), keys, values.cast()?)
+        launch_pairs(
+            stream,
+            &count,
+            &pass,
+            Passes::of_number::<K>(),
+            keys,
+            values.elements().cast()?,
+        )?;
     }
+    values.finish(stream)
 }
 
 /// Sorts keys of up to 128 bytes by their ranks, and keeps the order of equals.
@@ -83,14 +97,14 @@ pub fn sort_pairs<K: Primitive, V: Pod>(
 pub fn sort_by<O: Order>(
     stream: &Stream,
     module: &Module,
-    mut keys: impl Output<O::Key>,
+    keys: impl Destination<O::Key>,
 ) -> Result<()>
 where
     Listed: CountDigitsKernel<O> + SortKeysKernel<O>,
 {
     let (count, pass) =
         (module.kernel(device::count_digits::<O>)?, module.kernel(device::sort_keys::<O>)?);
-    launch_keys(stream, &count, &pass, Passes::of::<O>(), keys.elements_mut()?)
+    launch_keys(stream, &count, &pass, Passes::of::<O>(), keys)
 }
 
 /// Like [`sort_by`], and each value moves with its key. The two can have 128 bytes together.
@@ -102,22 +116,15 @@ where
 pub fn sort_pairs_by<O: Order, V: Pod>(
     stream: &Stream,
     module: &Module,
-    mut keys: impl Output<O::Key>,
-    mut values: impl Output<V>,
+    keys: impl Destination<O::Key>,
+    values: impl Destination<V>,
 ) -> Result<()>
 where
     Listed: CountDigitsKernel<O> + SortPairsKernel<O, V>,
 {
     let (count, pass) =
         (module.kernel(device::count_digits::<O>)?, module.kernel(device::sort_pairs::<O, V>)?);
-    launch_pairs(
-        stream,
-        &count,
-        &pass,
-        Passes::of::<O>(),
-        keys.elements_mut()?,
-        values.elements_mut()?,
-    )
+    launch_pairs(stream, &count, &pass, Passes::of::<O>(), keys, values)
 }
 
 #[derive(Clone, Copy)]
@@ -139,7 +146,11 @@ impl Passes {
 
     /// A hole must not show what the pool's memory held before.
     fn spare<T: Pod>(self, stream: &Stream, len: usize) -> Result<Buffer<T>> {
-        if self.leave_no_holes { stream.lazy_zeros(len) } else { stream.zeros(len) }
+        let mut spare = stream.zeros(len)?;
+        if !self.leave_no_holes {
+            stream.fill(&mut spare, T::zeroed())?;
+        }
+        Ok(spare)
     }
 }
 
@@ -148,8 +159,10 @@ fn launch_keys<K: Pod>(
     count: &Kernel<CountParameters<K>>,
     kernel: &Kernel<KeysParameters<K>>,
     passes: Passes,
-    mut keys: Slice<K, Writable>,
+    mut keys: impl Destination<K>,
 ) -> Result<()> {
+    let mut sorted = Output::new(stream, &mut keys)?;
+    let mut keys = sorted.elements();
     let mut spare = passes.spare(stream, keys.len())?;
     let (shape, mut scratch) = count_digits::<K, ()>(stream, count, keys.read_only())?;
     let mut keys = Sides { from: keys.reborrow(), to: spare.slice_mut(..)? };
@@ -158,7 +171,8 @@ fn launch_keys<K: Pod>(
         kernel.launch_with(stream, shape, (from, pass, &mut scratch, to))?;
         keys.turn();
     }
-    keys.finish(stream, passes.count)
+    keys.finish(stream, passes.count)?;
+    sorted.finish(stream)
 }
 
 fn launch_pairs<K: Pod, V: Pod>(
@@ -166,9 +180,12 @@ fn launch_pairs<K: Pod, V: Pod>(
     count: &Kernel<CountParameters<K>>,
     kernel: &Kernel<PairsParameters<K, V>>,
     passes: Passes,
-    mut keys: Slice<K, Writable>,
-    mut values: Slice<V, Writable>,
+    mut keys: impl Destination<K>,
+    mut values: impl Destination<V>,
 ) -> Result<()> {
+    let (mut sorted_keys, mut sorted_values) =
+        (Output::new(stream, &mut keys)?, Output::new(stream, &mut values)?);
+    let (mut keys, mut values) = (sorted_keys.elements(), sorted_values.elements());
     check_lengths::<K>("sort", ("the keys", keys.len()), ("the values", values.len()))?;
     let (mut spare_keys, mut spare_values) =
         (passes.spare(stream, keys.len())?, passes.spare(stream, keys.len())?);
@@ -186,7 +203,9 @@ fn launch_pairs<K: Pod, V: Pod>(
         values.turn();
     }
     keys.finish(stream, passes.count)?;
-    values.finish(stream, passes.count)
+    values.finish(stream, passes.count)?;
+    sorted_keys.finish(stream)?;
+    sorted_values.finish(stream)
 }
 
 /// Queues the counting, and returns the shape and the scratch memory of the passes.

@@ -48,6 +48,9 @@ pub const PANIC_STAND_INS: [(&str, &str); 4] = [
     ("core::result::unwrap_failed", "__cuferry_unwrap_failed"),
 ];
 
+/// The modules of `core` that turn a float into digits, as they are spelt in a mangled name.
+pub const FLOAT_FORMATTING: [&str; 2] = ["4core3num6bignum", "4core3num7flt2dec"];
+
 /// How rustc says that code needs `std` or `alloc`.
 pub const SIGNS_OF_STD: [&str; 9] = [
     "error[E0463]",

@@ -32,7 +32,7 @@ const RESULT: usize = 0;
 
 /// Shares out `values` among the threads of this block. See [`Walk`].
 #[inline(always)]
-pub fn walk<T: Pod>(values: &[T]) -> Walk<&[T]> {
+pub fn walk<T: Copy + 'static>(values: &[T]) -> Walk<&[T]> {
     Walk::reading(values, Team::block())
 }
 

@@ -1,4 +1,6 @@
 //! Items with the names and signatures that they have in rust-cuda's `cuda_std`.
+//!
+//! Each is also at its path in that crate, such as `thread::index_2d`. New code needs none of them.
 
 /// Where `cuda_std` keeps [`GpuFloat`](crate::GpuFloat).
 pub mod float {
@@ -15,6 +17,7 @@ pub mod shared {
     }
 }
 
+/// What `cuda_std` has beside our own [`thread`](crate::thread) functions.
 pub mod thread {
     use crate::thread::{block_fence, global_rank, index_3d};
     use crate::{arch, block};
@@ -86,6 +89,7 @@ pub mod thread {
     }
 }
 
+/// Warp calls with a mask of the lanes that take part.
 pub mod warp {
     use bytemuck::Pod;
 

@@ -26,8 +26,9 @@
 //!
 //! | Parameter | The host passes | A thread may |
 //! |---|---|---|
-//! | a [`Pod`] value | the value | read it |
+//! | a value that [can cross](trait@DeviceCopy) | the value | read it |
 //! | `&[T]` | `&buffer` | read anywhere |
+//! | `Option<&[T]>` | `Some(&buffer)`, a slice of one, or `None` | read anywhere, if it is there |
 //! | [`Input2d<T>`] | `buffer.matrix(width)?` | read anywhere, by `(x, y)` or by row |
 //! | [`Input3d<T>`] | `buffer.matrix(width)?.layers(height)?` | read anywhere, by `(x, y, z)` |
 //! | [`Elements<T>`] | `&mut buffer` | change the elements that the library hands it |
@@ -40,12 +41,15 @@
 //! | `&[AtomicU32]`, also `I32`, `U64`, `I64` | `&mut buffer` | use `core`'s atomics on any element |
 //! | [`DynamicShared<T>`] | `SharedLen(n)` | use `n` cells that its block shares |
 //! | `*const T`, `*mut T` (`unsafe fn` only) | `&buffer`, `&mut buffer` | do what its contract says |
+//! | a struct of these, which derives [`Parameter`] | the matching struct of arguments | use each field |
+//!
+//! `Elements` and the inputs take any `T` that can cross. The other views need a [`Pod`].
 //!
 //! # Kernels written for rust-cuda
 //!
 //! With this crate as the dependency named `cuda_std`, `unsafe fn` kernels and `#[address_space]`
 //! statics keep the meaning and the ABI that rust-cuda gives them. They run on GPUs only, and the
-//! host finds them by name.
+//! host finds them by name. [`cuda_std`] lists the functions that have that crate's names.
 //!
 //! # Waiting
 //!
@@ -68,7 +72,7 @@ extern crate std;
 mod arch;
 mod atomics;
 mod cell;
-mod cuda_std;
+mod data;
 mod extremes;
 mod launch;
 mod mistakes;
@@ -79,6 +83,7 @@ mod watch;
 
 pub mod block;
 pub mod bytes;
+pub mod cuda_std;
 pub mod grid;
 #[cfg(feature = "half")]
 pub mod half;
@@ -91,7 +96,32 @@ pub mod warp;
 pub use atomics::{AtomicInteger, AtomicNumber, Atomics};
 pub use bytemuck::Pod;
 pub use cell::AtomicCell;
+#[doc(hidden)]
 pub use cuda_std::{float, shared};
+/// ```
+/// use cuferry_device::prelude::*;
+///
+/// /// A sparse matrix, by rows.
+/// #[derive(Parameter)]
+/// pub struct Sparse<'a> {
+///     pub starts: &'a [u32],
+///     pub entries: &'a [(u32, f32)],
+/// }
+///
+/// impl Sparse<'_> {
+///     fn row(&self, y: usize) -> &[(u32, f32)] {
+///         &self.entries[self.starts[y] as usize..self.starts[y + 1] as usize]
+///     }
+/// }
+///
+/// // The host passes `(SparseArgument { starts: &starts, entries: &entries }, &x, &mut y)`.
+/// #[kernel]
+/// pub fn multiply(matrix: Sparse<'_>, x: &[f32], y: OutElements<f32>) {
+///     y.for_each(|i, y| *y = matrix.row(i).iter().map(|&(j, value)| value * x[j as usize]).sum());
+/// }
+/// # fn main() {}
+/// ```
+pub use cuferry_macros::Parameter;
 /// ```
 /// use cuferry_device::number::Number;
 /// use cuferry_device::prelude::*;
@@ -118,8 +148,9 @@ pub use cuda_std::{float, shared};
 /// A shared static that stands directly in the kernel's body can depend on the parameters, as in
 /// `static TILE: [T; N];`. Each instance gets its own. So can `#[kernel(block = N)]`.
 pub use cuferry_macros::instances;
-pub use cuferry_macros::{address_space, kernel};
-pub use launch::{KernelDef, Listed, Safe, Unsafe};
+pub use cuferry_macros::{DeviceCopy, address_space, kernel};
+pub use data::DeviceCopy;
+pub use launch::{ByValue, KernelDef, Listed, Safe, Unsafe};
 pub use math::GpuFloat;
 pub use symbol::{Constant, Global, Pointer, Shared, SymbolDef};
 pub use view::{Around2d, Around3d, Input2d, Input3d, PerTile3d, RowPerBlock, RowPerWarp, Walk};
@@ -134,6 +165,7 @@ pub mod prelude {
 
     pub use crate::math::GpuFloat;
     pub use crate::{AtomicCell, Cells, DynamicShared, Elements, PerBlock, PerTile};
+    pub use crate::{DeviceCopy, Parameter};
     pub use crate::{
         InElements, Input2d, Input3d, OutElements, PerTile3d, RowPerBlock, RowPerWarp,
     };
@@ -147,6 +179,7 @@ pub mod __private {
 
     #[cfg(not(target_os = "cuda"))]
     pub use crate::arch::cpu::{Entry, RawArguments, Runtime, Thread, WarpCall, run_as, watched};
+    pub use crate::data::*;
     pub use crate::launch::*;
     pub use crate::print::print;
     pub use crate::symbol::SymbolInfo;

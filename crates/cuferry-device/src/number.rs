@@ -1,10 +1,13 @@
 //! Arithmetic on a type parameter.
 //!
+//! The traits here are those of `num-traits` together with `Pod`. So `T::zero()` works, and so does other
+//! crates' generic code.
+//!
 //! ```
 //! use cuferry_device::number::{self, FloatNumber};
 //!
 //! fn root_mean_square<T: FloatNumber>(values: &[T]) -> T {
-//!     let mut sum: T = number::zero();
+//!     let mut sum = T::zero();
 //!     for &x in values {
 //!         sum += x * x;
 //!     }
@@ -13,52 +16,31 @@
 //! assert_eq!(root_mean_square(&[1.0_f32, 7.0]), 5.0);
 //! ```
 //!
-//! The traits bring the operators. The rest are functions, so that no name clashes with one of
-//! `num-traits` when a type has bounds from both.
+//! The functions here are for integers and floats alike, which `num-traits` keeps apart.
 
 use core::fmt::Debug;
 use core::iter::{Product, Sum};
-use core::ops::{Add, AddAssign, BitAnd, BitOr, BitXor, Div, DivAssign, Mul, MulAssign};
-use core::ops::{Neg, Not, Rem, RemAssign, Shl, Shr, Sub, SubAssign};
+use core::ops::{Add, Mul, Sub};
 
 use bytemuck::Pod;
+use num_traits::{AsPrimitive, Float, FloatConst, FromPrimitive, NumAssign, NumCast, PrimInt};
 
-/// Kept apart, so that `use number::*` does not make `f32::sqrt` ambiguous.
-pub mod methods {
-    pub use crate::math::by_reference::FloatMethods;
-}
+use crate::math::GpuFloat;
 
 /// An integer of up to 64 bits, an `f32` or an `f64`.
 #[rustfmt::skip]
 pub trait Number:
     Pod + Debug + Default + PartialOrd + Send + Sync + Sum + Product + sealed::Primitive
-    + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Rem<Output = Self>
-    + AddAssign + SubAssign + MulAssign + DivAssign + RemAssign
+    + NumAssign + NumCast + FromPrimitive
 {
 }
 
-/// An `f32` or an `f64`, with [`sqrt`, `exp` and the rest](methods::FloatMethods).
-pub trait FloatNumber: Number + Neg<Output = Self> + methods::FloatMethods {}
+/// An `f32` or an `f64`. Beside the methods of [`Float`], it has [`GpuFloat`]'s `rsqrt`, `erf`, `erfc`,
+/// `round_ties_even`, `rem_euclid` and `div_euclid`.
+pub trait FloatNumber: Number + Float + FloatConst + sealed::BeyondFloat {}
 
 /// An integer of up to 64 bits.
-#[rustfmt::skip]
-pub trait IntegerNumber:
-    Number + Ord + Not<Output = Self> + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
-    + Shl<u32, Output = Self> + Shr<u32, Output = Self>
-{
-}
-
-/// 0.
-#[inline(always)]
-pub fn zero<T: Number>() -> T {
-    cast(0)
-}
-
-/// 1.
-#[inline(always)]
-pub fn one<T: Number>() -> T {
-    cast(1)
-}
+pub trait IntegerNumber: Number + PrimInt {}
 
 /// The value that no other is below: `MIN` for an integer, and minus infinity for a float.
 #[inline(always)]
@@ -75,73 +57,84 @@ pub fn highest<T: Number>() -> T {
 /// `x as U`.
 #[inline(always)]
 pub fn cast<T: Number, U: Number>(x: T) -> U {
-    T::__cast(x)
+    U::cast_from(x)
 }
 
 macro_rules! operations {
-    ($($(#[$doc:meta])* $name:ident: $hidden:ident,)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $method:ident,)*) => {$(
         $(#[$doc])*
         #[inline(always)]
         pub fn $name<T: Number>(a: T, b: T) -> T {
-            T::$hidden(a, b)
+            T::$method(a, b)
         }
     )*};
 }
 
 operations! {
     /// `a + b`. Integers wrap in every build.
-    wrapping_add: __add,
+    wrapping_add: sum_of,
     /// `a - b`. Integers wrap in every build.
-    wrapping_sub: __sub,
+    wrapping_sub: difference_of,
     /// `a * b`. Integers wrap in every build.
-    wrapping_mul: __mul,
+    wrapping_mul: product_of,
     /// The smaller value. Any float wins over a NaN.
-    min: __min,
+    min: smaller_of,
     /// The larger value. Any float wins over a NaN.
-    max: __max,
+    max: larger_of,
 }
 
 mod sealed {
-    /// Generic code sees these names too, so they are ones that it cannot have.
-    pub trait Primitive {
-        fn __cast<U: Primitive>(x: Self) -> U;
-        fn __from_i64(x: i64) -> Self;
-        fn __from_u64(x: u64) -> Self;
-        fn __from_f32(x: f32) -> Self;
-        fn __from_f64(x: f64) -> Self;
-        fn __add(a: Self, b: Self) -> Self;
-        fn __sub(a: Self, b: Self) -> Self;
-        fn __mul(a: Self, b: Self) -> Self;
-        fn __min(a: Self, b: Self) -> Self;
-        fn __max(a: Self, b: Self) -> Self;
+    use super::{AsPrimitive, GpuFloat};
+
+    #[rustfmt::skip]
+    pub trait Primitive:
+        AsPrimitive<u8> + AsPrimitive<u16> + AsPrimitive<u32> + AsPrimitive<u64> + AsPrimitive<usize> + AsPrimitive<f32>
+        + AsPrimitive<i8> + AsPrimitive<i16> + AsPrimitive<i32> + AsPrimitive<i64> + AsPrimitive<isize> + AsPrimitive<f64>
+    {
+        fn cast_from<T: Primitive>(x: T) -> Self;
+        fn sum_of(a: Self, b: Self) -> Self;
+        fn difference_of(a: Self, b: Self) -> Self;
+        fn product_of(a: Self, b: Self) -> Self;
+        fn smaller_of(a: Self, b: Self) -> Self;
+        fn larger_of(a: Self, b: Self) -> Self;
     }
+
+    macro_rules! beyond_float {
+        ($($name:ident($($argument:ident)?)),*) => {
+            /// The methods that `num_traits::Float` lacks.
+            pub trait BeyondFloat {
+                $(fn $name(self $(, $argument: Self)?) -> Self;)*
+            }
+
+            impl<F: GpuFloat> BeyondFloat for F {$(
+                #[inline(always)]
+                fn $name(self $(, $argument: Self)?) -> Self {
+                    GpuFloat::$name(self $(, $argument)?)
+                }
+            )*}
+        };
+    }
+
+    beyond_float!(rsqrt(), erf(), erfc(), round_ties_even(), rem_euclid(y), div_euclid(y));
 }
 
-/// A cast goes through a type that holds every value of the source, so it rounds only once.
 macro_rules! numbers {
-    ($kind:ident, $from:ident, $operations:tt: $($number:ty),*) => {$(
+    ($kind:ident, $operations:tt: $($number:ty),*) => {$(
         impl Number for $number {}
         impl $kind for $number {}
 
         impl sealed::Primitive for $number {
             #[inline(always)]
-            fn __cast<U: sealed::Primitive>(x: Self) -> U {
-                U::$from(x as _)
+            fn cast_from<T: sealed::Primitive>(x: T) -> Self {
+                x.as_()
             }
-            numbers!(@casts __from_i64 i64, __from_u64 u64, __from_f32 f32, __from_f64 f64);
-            numbers!(@operations $operations);
+            numbers!(@ $operations);
         }
     )*};
-    (@casts $($name:ident $from:ty),*) => {$(
-        #[inline(always)]
-        fn $name(x: $from) -> Self {
-            x as Self
-        }
-    )*};
-    (@operations [$add:ident, $sub:ident, $mul:ident]) => {
-        numbers!(@each __add $add, __sub $sub, __mul $mul, __min min, __max max);
+    (@ [$add:ident, $sub:ident, $mul:ident]) => {
+        numbers!(@ sum_of $add, difference_of $sub, product_of $mul, smaller_of min, larger_of max);
     };
-    (@each $($name:ident $method:ident),*) => {$(
+    (@ $($name:ident $method:ident),*) => {$(
         #[inline(always)]
         fn $name(a: Self, b: Self) -> Self {
             a.$method(b)
@@ -149,7 +142,5 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(IntegerNumber, __from_i64, [wrapping_add, wrapping_sub, wrapping_mul]: i8, i16, i32, i64, isize);
-numbers!(IntegerNumber, __from_u64, [wrapping_add, wrapping_sub, wrapping_mul]: u8, u16, u32, u64, usize);
-numbers!(FloatNumber, __from_f32, [add, sub, mul]: f32);
-numbers!(FloatNumber, __from_f64, [add, sub, mul]: f64);
+numbers!(IntegerNumber, [wrapping_add, wrapping_sub, wrapping_mul]: i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+numbers!(FloatNumber, [add, sub, mul]: f32, f64);

@@ -3,6 +3,7 @@
 //! A *rank* numbers threads or blocks from 0 across all three dimensions, with `x` running fastest.
 
 use crate::arch::{self, Reach};
+#[doc(hidden)]
 pub use crate::cuda_std::thread::*;
 
 /// A position or a size in three dimensions.
@@ -30,7 +31,7 @@ impl Dim3 {
 }
 
 macro_rules! dimensions {
-    ($($(#[$doc:meta])* $name:ident: $x:ident, $y:ident, $z:ident $(, $any:expr, $beyond_x:expr)?;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $x:ident, $y:ident, $z:ident $(, $any:expr $(, $beyond_x:expr)?)?;)*) => {$(
         $(#[$doc])*
         #[inline(always)]
         pub fn $name() -> Dim3 {
@@ -38,7 +39,7 @@ macro_rules! dimensions {
             let [x, y, z] = arch::$name();
             Dim3 { x, y, z }
         }
-        dimensions!(@ $name: $x x, $y y $(=> $beyond_x)?, $z z $(=> $beyond_x)?);
+        dimensions!(@ $name: $x x, $y y $($(=> $beyond_x)?)?, $z z $($(=> $beyond_x)?)?);
     )*};
     (@ $whole:ident: $($name:ident $axis:ident $(=> $note:expr)?),*) => {$(
         #[doc = concat!("The `", stringify!($axis), "` of [`", stringify!($whole), "`].")]
@@ -52,7 +53,7 @@ macro_rules! dimensions {
 
 dimensions! {
     /// This thread's position in its block: CUDA's `threadIdx`.
-    thread_idx: thread_idx_x, thread_idx_y, thread_idx_z;
+    thread_idx: thread_idx_x, thread_idx_y, thread_idx_z, arch::note_own_thread();
     /// This block's position in the grid: CUDA's `blockIdx`.
     block_idx: block_idx_x, block_idx_y, block_idx_z, arch::note_own_index(), arch::note_own_row();
     /// The size of a block, in threads: CUDA's `blockDim`.
@@ -78,9 +79,14 @@ pub fn index_3d() -> Dim3 {
 /// This thread's rank in its block.
 #[inline(always)]
 pub fn rank_in_block() -> usize {
-    let (thread, size) = (thread_idx(), block_dim());
+    arch::note_own_thread();
+    rank_of(arch::thread_idx())
+}
+
+#[inline(always)]
+fn rank_of([x, y, z]: [u32; 3]) -> usize {
     // A block is small, and 32-bit arithmetic is half the work.
-    ((thread.z * size.y + thread.y) * size.x + thread.x) as usize
+    ((z * block_dim().y + y) * block_dim().x + x) as usize
 }
 
 /// The number of threads in a block.
@@ -111,7 +117,7 @@ pub(crate) fn rank_for_elements() -> usize {
     #[cfg(target_os = "cuda")]
     {
         let [x, y, z] = arch::block_idx();
-        Dim3 { x, y, z }.rank_in(grid_dim()) * block_size() + rank_in_block()
+        Dim3 { x, y, z }.rank_in(grid_dim()) * block_size() + rank_of(arch::thread_idx())
     }
 }
 

@@ -8,6 +8,7 @@ use core::ops::Add;
 
 use bytemuck::Pod;
 
+#[doc(hidden)]
 pub use crate::cuda_std::warp::*;
 use crate::view::Team;
 use crate::{Walk, arch, thread};
@@ -53,7 +54,7 @@ pub(crate) fn count_in_block() -> usize {
 
 /// Shares out `values` among the lanes of this warp, without waiting for them. See [`Walk`].
 #[inline(always)]
-pub fn walk<T: Pod>(values: &[T]) -> Walk<&[T]> {
+pub fn walk<T: Copy + 'static>(values: &[T]) -> Walk<&[T]> {
     Walk::reading(values, Team::warp())
 }
 

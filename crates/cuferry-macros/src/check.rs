@@ -1,25 +1,32 @@
 //! Checks once that a type can cross to the device, so that a wrong one gets one error.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
+use syn::Type;
 
 use crate::compilation::device_crate;
 
 /// A constant that compiles only if the type can cross.
+#[derive(Default)]
 pub struct Check(Option<(Ident, TokenStream)>);
 
 impl Check {
     /// Checks nothing.
     pub const NONE: Self = Self(None);
 
-    /// For a type that must be `Pod`. Checks in one scope need different `number`s.
-    pub fn of_data(number: usize, of: &impl ToTokens) -> Self {
-        Self::new(number, quote!(is_data::<#of>()))
+    /// For a type that must be able to cross. Checks in one scope need different `number`s.
+    pub fn of_data(number: usize, of: &Type) -> Self {
+        Self::new(number, quote!(crosses::<#of, _>()))
     }
 
-    /// For a view, whose error is shown `at` the parameter's type.
-    pub fn of_view(number: usize, of: &impl ToTokens, at: Span) -> Self {
-        Self::new(number, quote_spanned!(at=> is_view::<#of>()))
+    /// For one that must be valid whatever its bytes are.
+    pub fn of_pod(number: usize, of: &Type) -> Self {
+        Self::new(number, quote!(is_pod::<#of>()))
+    }
+
+    /// For a struct of views.
+    pub fn of_fields(number: usize, of: &TokenStream) -> Self {
+        Self::new(number, quote!(is_parameter::<#of>()))
     }
 
     fn new(number: usize, call: TokenStream) -> Self {

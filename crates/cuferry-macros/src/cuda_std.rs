@@ -9,7 +9,7 @@ use syn::{Error, Ident, ItemFn, ItemStatic, Result, StaticMutability, Type};
 
 use crate::compilation::device_crate;
 use crate::name::{PtxName, is_taken};
-use crate::parameter::shared_slice_element;
+use crate::spelling::shared_slice_element;
 
 pub fn kernel(function: &ItemFn, parameters: &[&Type]) -> Result<TokenStream> {
     let device = device_crate();

@@ -8,7 +8,7 @@
 //! - The **type** `dyn ScaleKernel<T>`, which holds the body and the types as a `GenericKernel`.
 //! - The **macro** `ScaleKernel!`, which tells how many parameters and statics to write out.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Ident, ItemFn, Result, Stmt, Visibility, parse_quote};
@@ -16,6 +16,7 @@ use syn::{GenericParam, Ident, ItemFn, Result, Stmt, Visibility, parse_quote};
 use crate::compilation::device_crate;
 use crate::kernel::{Kernel, must_use};
 use crate::name::PtxName;
+use crate::spelling::mentions;
 use crate::statements;
 use crate::symbol::Static;
 
@@ -173,12 +174,4 @@ fn turn_statics_into_parameters(body: &mut ItemFn, generics: &[Ident]) -> Vec<St
         body.sig.inputs.push(parse_quote!(#ident: &'static #device::Shared<#declared>));
     }
     statics
-}
-
-fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => names.contains(&ident),
-        TokenTree::Group(group) => mentions(group.stream(), names),
-        _ => false,
-    })
 }

@@ -3,7 +3,7 @@
 //! The function is replaced by one of the same name that returns its typed handle. Inside that are
 //! the original body and an entry point, which builds the views from raw arguments and calls it.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{
     Attribute, Error, FnArg, Ident, ItemFn, Pat, Result, ReturnType, Safety, Type, Visibility,
@@ -37,7 +37,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     if is_unsafe && !is_generic && stands_in_for_cuda_std() {
         return cuda_std::kernel(&function, &parameter_types(&function)?);
     }
-    let setting = Setting { is_unsafe, is_generic, scope: Ident::new("scope", Span::mixed_site()) };
+    let setting = Setting::new(is_unsafe, &function.sig.generics);
     let kernel = Kernel::new(function, Options::parse(options)?, setting)?;
     if is_generic { generic::expand(kernel) } else { expand_plain(kernel) }
 }
@@ -102,7 +102,8 @@ impl Kernel {
         let mut attributes: Vec<_> =
             body.attrs.extract_if(.., |attribute| !attribute.path().is_ident("inline")).collect();
         attributes.iter_mut().for_each(|attribute| attribute.style = syn::AttrStyle::Outer);
-        body.attrs.clear();
+        // `std` has an unstable `erf`, of which each call to ours would warn in the native build.
+        body.attrs = vec![syn::parse_quote!(#[allow(unstable_name_collisions)])];
         // Only our entry point calls the body, and a panic could not leave an `extern "C"` one.
         body.sig.abi = None;
         for (input, parameter) in body.sig.inputs.iter_mut().zip(&parameters) {
@@ -184,7 +185,7 @@ fn parameter_types(function: &ItemFn) -> Result<Vec<&Type>> {
     if let Some(extra) = signature.inputs.iter().nth(MAX_PARAMETERS) {
         return Err(Error::new_spanned(
             extra,
-            "a kernel takes at most 16 parameters: group values in a `Pod` struct",
+            "a kernel takes at most 16 parameters: group them in a struct that derives `DeviceCopy` or `Parameter`",
         ));
     }
     signature

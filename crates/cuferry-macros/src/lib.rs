@@ -3,6 +3,8 @@
 mod check;
 mod compilation;
 mod cuda_std;
+mod device_copy;
+mod fields;
 mod generic;
 mod instances;
 mod kernel;
@@ -10,6 +12,7 @@ mod name;
 mod options;
 mod parameter;
 mod precedence;
+mod spelling;
 mod statements;
 mod symbol;
 
@@ -56,10 +59,34 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | either space, `static C: &[T] = &[];` | `Pointer<T>` | read the bound buffer | binds a buffer |
 /// | `#[address_space(shared)] static D: T;` | `Shared<T>` | read and write, in each block | has no access |
 ///
-/// `T` is `Pod`. The PTX symbol has the static's name, so only shared statics can share one.
+/// A constant or a bound buffer holds any type that can cross to the device. Threads can race on the
+/// others, so there `T` is `Pod`. The PTX symbol has the static's name, so only shared statics can share one.
 #[proc_macro_attribute]
 pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
     symbol::expand(space.into(), read(item)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets a struct or an enum cross to the device. The trait of the same name has the rules and an example.
+///
+/// The type must be `Copy`, and needs no `repr`. One that is `Pod` crosses already, and cannot derive this.
+#[proc_macro_derive(DeviceCopy)]
+pub fn device_copy(item: TokenStream) -> TokenStream {
+    syn::parse2(read(item))
+        .and_then(device_copy::expand)
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Lets a kernel take a struct whose fields are views, values and other such structs.
+///
+/// The struct has one lifetime, which the kernel writes as `'_`. For a struct `Scene` this also declares
+/// `SceneArgument`, with the same fields. The host fills each as it would a parameter of that field's type.
+#[proc_macro_derive(Parameter)]
+pub fn parameter(item: TokenStream) -> TokenStream {
+    syn::parse2(read(item))
+        .and_then(fields::expand)
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 /// Lists the instances of generic kernels that this crate's PTX is to have.

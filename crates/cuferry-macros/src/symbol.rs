@@ -10,7 +10,7 @@ use crate::check::Check;
 use crate::compilation::{device_crate, features, stands_in_for_cuda_std};
 use crate::cuda_std;
 use crate::name::PtxName;
-use crate::parameter::{last_name, shared_slice_element};
+use crate::spelling::{last_name, shared_slice_element};
 
 /// A static whose initializer may be missing, as a shared one's is.
 pub struct Static {
@@ -87,12 +87,12 @@ fn host_visible(space: &Ident, wrapper: TokenStream, item: Static) -> Result<Tok
         _ => (wrapper, &declared, quote!(&#declared), quote!(&(#initial))),
     };
     let symbol_type = quote_spanned!(declared.span()=> #device::#wrapper<#held>);
-    let check = Check::of_data(0, held);
-    let checked = check.guard(&symbol_type);
     let writable = wrapper.to_string() == "Global";
+    let check = if writable { Check::of_pod(0, held) } else { Check::of_data(0, held) };
+    let checked = check.guard(&symbol_type);
     let features = features();
     let fingerprint = quote! {
-        #device::__private::Fingerprint::new(#path).with::<#held>(::core::stringify!(#space #wrapper))
+        #device::__private::Fingerprint::new(#path).with::<#held, _>(::core::stringify!(#space #wrapper))
             .writable(#writable).built_with(#features)
     };
 
@@ -122,7 +122,7 @@ fn shared(item: Static) -> Result<TokenStream> {
         return Err(Error::new_spanned(initial, cure));
     }
     let symbol_type = quote_spanned!(declared.span()=> #device::Shared<#declared>);
-    let check = Check::of_data(0, &declared);
+    let check = Check::of_pod(0, &declared);
     let checked = check.guard(&symbol_type);
     Ok(quote! {
         #device::__place!(shared, #ident,

@@ -86,9 +86,9 @@ pub struct Symbol {
     pub align: u64,
     /// Its initial value, little-endian and padded with zeros to `size`.
     ///
-    /// Only a symbol of at most 64 bytes whose initializer is plain integers has one. Compilers
-    /// often leave out an initializer that is all zeros, and then this is `None` too. So it is
-    /// when values follow a row that ends early, which ptxas and the PTX manual place differently.
+    /// Only a symbol whose initializer is plain integers, and leaves out at most 64 bytes, has one.
+    /// Compilers often leave out an initializer that is all zeros, and then this is `None` too. So it
+    /// is when values follow a row that ends early, which ptxas and the PTX manual place differently.
     pub initial_bytes: Option<Vec<u8>>,
 }
 

@@ -113,7 +113,7 @@ proptest! {
             let mut bytes = None;
             if let Some((initializer, all)) = first.map(|first| layout.initializer(first)) {
                 text += &format!(" = {initializer}");
-                bytes = (all.len() <= 64).then_some(all);
+                bytes = Some(all);
             }
             text += " ; ";
             expected.push((name, space, layout.size(), layout.align(), bytes));

@@ -48,8 +48,9 @@ fn initial_bytes() {
     assert_eq!(bytes(".v2 .u8 x[2] = {{1, 2}}"), Some(vec![1, 2, 0, 0]));
     assert_eq!(bytes(".b128 x = -1"), Some([[0xFF; 8], [0; 8]].concat()));
     assert_eq!(bytes(".u8 x[64] = {}"), Some(vec![0; 64]));
+    assert_eq!(bytes(".u64 x[9] = {0}"), Some(vec![0; 72]));
 
-    assert_eq!(bytes(".u8 x[65] = {1}"), None);
+    assert_eq!(bytes(".u8 x[66] = {1}"), None);
     assert_eq!(bytes(".u8 x[2] = {1, 1 + 2}"), None);
     assert_eq!(bytes(".u8 x[2][2] = {{1}, {2}}"), None);
     assert_eq!(bytes(".u8 x[2][2] = {{}, {2}}"), None);

@@ -3,14 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use bytemuck::Pod;
-
 use crate::backend::{self, Backend};
 use crate::order::Context;
 use crate::staging::Staging;
 use crate::stream::Kept;
 use crate::{CostReport, DeviceChoice, DeviceInfo, Error, ForeignModule, Module, ModuleSource};
-use crate::{Options, PinnedBuffer, Result, Stream, system};
+use crate::{Options, PinnedBuffer, Result, Stream, ValidAsZeros, system};
 
 /// A GPU, or the CPU standing in for one.
 ///
@@ -174,7 +172,7 @@ impl Device {
     /// assert_eq!(device.pinned::<u8>(3)?.read()?, [0, 0, 0]);
     /// # Ok::<(), cuferry::Error>(())
     /// ```
-    pub fn pinned<T: Pod>(&self, len: usize) -> Result<PinnedBuffer<T>> {
+    pub fn pinned<T: ValidAsZeros>(&self, len: usize) -> Result<PinnedBuffer<T>> {
         PinnedBuffer::zeros(&self.context, len)
     }
 

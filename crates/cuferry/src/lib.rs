@@ -26,48 +26,35 @@
 //! to run one.
 
 mod backend;
-mod choice;
-mod cost;
+mod bytes;
 mod device;
 mod error;
-mod event;
-mod finding;
 mod fingerprints;
-mod guards;
-mod info;
 mod launch;
-mod library;
-mod loaded;
 mod memory;
 mod module;
-mod options;
 mod order;
-mod recording;
+mod setup;
 mod staging;
 mod stream;
 mod system;
-mod tape;
 
+pub use backend::{AccessKind, CostReport, LineCost};
 pub use bytemuck::Pod;
-pub use choice::DeviceChoice;
-pub use cost::{AccessKind, CostReport, LineCost};
-pub use cuferry_device::{KernelDef, Safe, SymbolDef, Unsafe};
+pub use cuferry_device::{DeviceCopy, KernelDef, Safe, SymbolDef, Unsafe};
 pub use device::Device;
 pub use error::{Error, KernelPanic, Launched, Result};
-pub use event::Event;
-pub use finding::{Finding, FindingKind, Site};
-pub use info::{DeviceInfo, GpuInfo};
+pub use error::{Finding, FindingKind, Site};
 pub use launch::{Argument, Arguments, Dimensions, Kernel, Shape, SharedLen};
 pub use launch::{PipelineArgument, PipelineArguments, StartsWithElements};
 pub use memory::{Buffer, Destination, InModule, Loan, Matrix, Matrix3d, PinnedBuffer};
-pub use memory::{ReadOnly, Slice, Source, Writable};
+pub use memory::{ReadOnly, Slice, Source, ValidAsZeros, Writable};
 pub use module::{BindError, ForeignModule, Module, ModuleSource, Symbol};
-pub use options::Options;
-pub use recording::Recording;
-pub use stream::Stream;
+pub use setup::{DeviceChoice, DeviceInfo, GpuInfo, Options};
+pub use stream::{Event, Recording, Stream};
 
 /// What `cuferry-algorithms` needs. It can change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::library::{Library, Overwritten, check_lengths};
+    pub use crate::module::library::{Input, Library, Output, Overwritten, check_lengths};
 }

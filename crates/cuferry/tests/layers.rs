@@ -5,22 +5,16 @@ use std::fs;
 use std::path::Path;
 
 /// Those in one string are one layer. The first has the crates that `lib.rs` exports from.
-/// The CPU device and its reports know each other.
-const LAYERS: [&str; 15] = [
-    "bytemuck cuferry_device choice error finding fingerprints info options",
+const LAYERS: [&str; 10] = [
+    "bytemuck bytes cuferry_device error fingerprints setup",
     "system",
-    "backend cost",
+    "backend",
     "order",
-    "event",
-    "guards",
     "memory",
-    "tape",
     "staging",
     "stream",
-    "loaded",
     "launch",
     "module",
-    "library recording",
     "device",
 ];
 
@@ -70,4 +64,32 @@ fn no_module_imports_from_a_later_layer() {
         }
     }
     assert!(imports > 100, "found only {imports} imports");
+}
+
+#[test]
+fn the_cpu_device_imports_in_the_order_of_its_readme() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/backend/cpu");
+    let readme = fs::read_to_string(folder.join("README.md")).unwrap();
+    let rows = Vec::from_iter(
+        readme.lines().filter_map(|line| line.strip_prefix("| `")?.split('|').next()),
+    );
+    let row_of = |file: &str| rows.iter().position(|row| words(row).any(|name| name == file));
+
+    let mut imports = 0;
+    for path in fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let file = path.file_stem().unwrap().to_str().unwrap();
+        if ["README", "mod"].contains(&file) {
+            continue;
+        }
+        let row = row_of(file).unwrap_or_else(|| panic!("give `{file}` a row"));
+        let code = code_of(&path).replace("crate::backend::cpu::", "super::");
+        for import in code.split("use super::").skip(1).map(|rest| rest.split(';').next().unwrap())
+        {
+            for name in words(import).filter(|&name| name != file && row_of(name).is_some()) {
+                assert!(row_of(name) < Some(row), "`{file}` imports from `{name}`");
+                imports += 1;
+            }
+        }
+    }
+    assert!(imports > 30, "found only {imports} imports");
 }

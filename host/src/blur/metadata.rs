@@ -2,11 +2,13 @@
 //! otherwise named in a note.
 
 use std::io::Write;
-use std::iter;
 
 use anyhow::{Result, ensure};
-use image::ImageEncoder;
-use image::codecs::jpeg::{JpegEncoder, PixelDensity, PixelDensityUnit};
+use img_parts::Bytes;
+use img_parts::jpeg::Jpeg;
+use img_parts::jpeg::markers::{APP0, APP1, APP2, APP13, COM};
+use img_parts::png::PngChunk;
+use jpeg_encoder::{PixelDensity, PixelDensityUnit};
 use png::chunk::ChunkType;
 use png::{PixelDimensions, Unit};
 
@@ -15,6 +17,7 @@ use super::Format;
 /// A JPEG segment's length has 16 bits, and counts itself and the tag `Exif\0\0`.
 const MAX_JPEG_EXIF_BYTES: usize = 65_535 - 8;
 const METRES_PER_INCH: f64 = 0.0254;
+const DAMAGED: &str = "some metadata is damaged, so it was left out";
 
 /// PNG chunks that say which colours the samples stand for.
 const COLOUR_CHUNKS: [&[u8; 4]; 6] = [b"gAMA", b"cHRM", b"sRGB", b"cICP", b"mDCV", b"cLLI"];
@@ -35,7 +38,7 @@ pub struct Metadata {
 impl Metadata {
     /// `file` has been decoded to grey or RGB pixels, and the decoder found the profile and the Exif data.
     pub fn read(
-        file: &[u8],
+        file: Bytes,
         format: Format,
         is_colour: bool,
         colour_profile: Option<Vec<u8>>,
@@ -55,12 +58,31 @@ impl Metadata {
             }
         }
         match format {
-            Format::Png => png_chunks(file).for_each(|(name, data)| metadata.add_chunk(name, data)),
-            Format::Jpeg => {
-                jpeg_segments(file).for_each(|(marker, data)| metadata.add_segment(marker, data))
-            }
+            Format::Png => metadata.add_chunks(file),
+            Format::Jpeg => match Jpeg::from_bytes(file) {
+                Ok(jpeg) => jpeg
+                    .segments()
+                    .iter()
+                    .for_each(|it| metadata.add_segment(it.marker(), it.contents())),
+                Err(_) => metadata.lose(DAMAGED),
+            },
         }
         metadata
+    }
+
+    /// One by one, since the pixels of a PNG can be whole though another chunk is damaged or missing.
+    fn add_chunks(&mut self, file: Bytes) {
+        const SIGNATURE_BYTES: usize = 8;
+        let mut rest = file.slice(SIGNATURE_BYTES..);
+        loop {
+            match PngChunk::from_bytes(&mut rest) {
+                Ok(chunk) if chunk.kind() != *b"IEND" => {
+                    self.add_chunk(&chunk.kind(), chunk.contents())
+                }
+                Err(img_parts::Error::BadCRC) => self.lose(DAMAGED),
+                _ => break,
+            }
+        }
     }
 
     fn lose(&mut self, note: &'static str) {
@@ -88,11 +110,6 @@ impl Metadata {
     }
 
     fn add_segment(&mut self, marker: u8, data: &[u8]) {
-        const APP0: u8 = 0xE0;
-        const APP1: u8 = 0xE1;
-        const APP2: u8 = 0xE2;
-        const APP13: u8 = 0xED;
-        const COMMENT: u8 = 0xFE;
         match (marker, data) {
             (APP0, &[b'J', b'F', b'I', b'F', 0, _, _, unit, x0, x1, y0, y1, ..]) => {
                 let (scale, unit) = match unit {
@@ -110,7 +127,7 @@ impl Metadata {
                 self.lose("only the file's first image was blurred: the others were left out")
             }
             (APP13, _) => self.lose("the IPTC data was left out"),
-            (COMMENT, _) => self.lose("the comment was left out"),
+            (COM, _) => self.lose("the comment was left out"),
             _ => {}
         }
     }
@@ -157,10 +174,10 @@ impl Metadata {
         Some(PixelDensity { density: (dots(xppu)?, dots(yppu)?), unit })
     }
 
-    pub fn add_to_jpeg(self, encoder: &mut JpegEncoder<impl Write>) -> Result<()> {
-        encoder.set_pixel_density(self.jpeg_density().unwrap_or_default());
-        self.colour_profile.map(|profile| encoder.set_icc_profile(profile)).transpose()?;
-        self.exif.map(|exif| encoder.set_exif_metadata(exif)).transpose()?;
+    pub fn add_to_jpeg(self, encoder: &mut jpeg_encoder::Encoder<impl Write>) -> Result<()> {
+        encoder.set_density(self.jpeg_density().unwrap_or_default());
+        self.exif.map(|exif| encoder.add_exif_metadata(&exif)).transpose()?;
+        self.colour_profile.map(|profile| encoder.add_icc_profile(&profile)).transpose()?;
         Ok(())
     }
 
@@ -177,34 +194,4 @@ impl Metadata {
         }
         Ok(writer)
     }
-}
-
-/// The name and the data of each chunk.
-fn png_chunks(file: &[u8]) -> impl Iterator<Item = (&[u8; 4], &[u8])> {
-    let mut rest = file.get(8..).unwrap_or_default();
-    let chunks = iter::from_fn(move || {
-        let (len, after) = rest.split_first_chunk()?;
-        let (name, after) = after.split_first_chunk()?;
-        let (data, after) = after.split_at_checked(u32::from_be_bytes(*len) as usize)?;
-        // The checksum comes last.
-        rest = after.get(4..)?;
-        Some((name, data))
-    });
-    chunks.take_while(|&(name, _)| name != b"IEND")
-}
-
-/// The marker and the data of each segment before the pixels.
-fn jpeg_segments(file: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
-    const START_OF_SCAN: u8 = 0xDA;
-    let mut rest = file.get(2..).unwrap_or_default();
-    let segments = iter::from_fn(move || {
-        // There may be stray bytes before a marker.
-        let at = rest.windows(2).position(|pair| matches!(pair, [0xFF, 0x01..=0xFE]))?;
-        let (&[_, marker, high, low], after) = rest[at..].split_first_chunk()?;
-        let len = usize::from(u16::from_be_bytes([high, low])).checked_sub(2)?;
-        let data;
-        (data, rest) = after.split_at_checked(len)?;
-        Some((marker, data))
-    });
-    segments.take_while(|&(marker, _)| marker != START_OF_SCAN)
 }

@@ -1,24 +1,27 @@
 //! `host blur`: a Gaussian blur of a PNG or JPEG file.
 
-mod gaussian;
+mod decode;
 mod metadata;
 mod picture;
+mod pixels;
 
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-pub use gaussian::{Blur, Gaussian};
+use host::files;
+use host::gaussian::{Blur, Gaussian};
+use host::target::Target;
 use picture::{Format, Picture};
+use pixels::Pixels;
 
-use crate::target::Target;
-use crate::{files, memory};
+use crate::memory;
 
 pub fn run(target: &Target, input: &Path, output: &Path, sigma: f64) -> Result<()> {
     memory::exit_when_exhausted();
     let (gaussian, format) = (Gaussian::new(sigma)?, Format::of(output)?);
     let mut picture = Picture::read(input)?;
-    let (width, height, channels) = (picture.width(), picture.height(), picture.channels());
+    let Pixels { width, height, channels, .. } = picture.pixels;
     picture.check_fits(format)?;
 
     let bench = target.open()?;
@@ -27,11 +30,11 @@ pub fn run(target: &Target, input: &Path, output: &Path, sigma: f64) -> Result<(
     let (mut plane, mut transposed) =
         (bench.stream.zeros(width * height)?, bench.stream.zeros(width * height)?);
     for channel in 0..channels {
-        let mut samples = picture.channel(channel);
+        let mut samples = picture.pixels.channel(channel);
         bench.stream.upload_into(&samples, &mut plane)?;
         blur.run(&mut plane, &mut transposed, width)?;
         bench.stream.download_into(&plane, &mut samples)?;
-        picture.set_channel(channel, &samples);
+        picture.pixels.set_channel(channel, &samples);
     }
     let time = start.elapsed();
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::{does_not_compile, part, refused, verified};
-use crate::target::Workbench;
+use host::target::Workbench;
 
 pub fn run(Workbench { stream, .. }: &mut Workbench) -> Result<()> {
     let data = stream.upload(&Vec::from_iter(0..100))?;

@@ -5,7 +5,7 @@ use anyhow::Result;
 use cuferry::{Device, DeviceChoice, Options, Shape};
 
 use super::{part, refused, verified};
-use crate::target::Workbench;
+use host::target::Workbench;
 
 pub fn run(Workbench { device, module, stream }: &mut Workbench) -> Result<()> {
     let mut data = stream.zeros::<i32>(100)?;

@@ -5,7 +5,7 @@ use anyhow::Result;
 use cuferry_device::address_space;
 
 use super::{does_not_compile, part, refused, verified};
-use crate::target::Workbench;
+use host::target::Workbench;
 
 /// Declared in this crate, which is never compiled to PTX.
 #[address_space(constant)]

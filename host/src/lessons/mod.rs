@@ -12,8 +12,8 @@ use std::fmt::Debug;
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 
-use crate::output::{bad, bold, good, indent};
-use crate::target::Workbench;
+use host::output::{bad, bold, good, indent};
+use host::target::Workbench;
 
 type Lesson = fn(&mut Workbench) -> Result<()>;
 

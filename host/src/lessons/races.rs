@@ -5,7 +5,7 @@ use anyhow::Result;
 use cuferry::{Device, DeviceChoice, Error, Options, Shape};
 
 use super::{part, refused, verified};
-use crate::target::Workbench;
+use host::target::Workbench;
 
 const THREADS: u32 = 16 * 256;
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use gpu::Settings;
 
 use super::{does_not_compile, part, refused, verified};
-use crate::target::Workbench;
+use host::target::Workbench;
 
 pub fn run(Workbench { module, stream, .. }: &mut Workbench) -> Result<()> {
     part(

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{does_not_compile, part, refused, verified};
-use crate::target::Workbench;
+use host::target::Workbench;
 
 pub fn run(Workbench { module, stream, .. }: &mut Workbench) -> Result<()> {
     part("Write to an ordinary static", "cudaErrorInvalidSymbol")?;

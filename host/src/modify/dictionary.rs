@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use py_literal::Value;
+use regex_lite::Regex;
 
 const SUPPORTED: &str = "the supported types are uint8, int32, uint32, int64, float32 and float64";
 
@@ -47,7 +48,10 @@ pub struct Dictionary {
 
 impl Dictionary {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = as_python_3(bytes);
+        // Python 2 wrote `2L` for a number, and `u'text'` for a string.
+        let (python_2, text) =
+            (Regex::new(r"(\d)L\b|([{,:\s])u(')")?, String::from_utf8_lossy(bytes));
+        let text = python_2.replace_all(&text, "$1$2$3");
         let squeezed = text.replace(char::is_whitespace, "").replace('"', "'");
         ensure!(!squeezed.contains("'descr':["), "its elements are records, and {SUPPORTED}");
         // The parser's time is exponential in the nesting. A plain array has the dictionary, the shape,
@@ -85,18 +89,4 @@ impl Dictionary {
         let foreign_order = if cfg!(target_endian = "little") { '>' } else { '<' };
         Ok(Self { kind, is_swapped: descr.starts_with(foreign_order), shape })
     }
-}
-
-/// Drops the `L` of Python 2's `2L`, and the `u` of its `u'text'`.
-fn as_python_3(bytes: &[u8]) -> String {
-    let is_python_2 = |at: usize| {
-        let around = at.checked_sub(1).and_then(|before| bytes.get(before..at + 2));
-        matches!(
-            around,
-            Some(
-                [b'0'..=b'9', b'L', b',' | b')' | b' '] | [b'{' | b',' | b':' | b' ', b'u', b'\'']
-            )
-        )
-    };
-    (0..bytes.len()).filter(|&at| !is_python_2(at)).map(|at| char::from(bytes[at])).collect()
 }

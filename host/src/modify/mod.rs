@@ -15,8 +15,9 @@ pub use element::Number;
 use indicatif::{ProgressBar, ProgressStyle};
 use npy::Npy;
 
-use crate::target::{Target, Workbench};
-use crate::{files, memory};
+use crate::memory;
+use host::files;
+use host::target::{Target, Workbench};
 
 /// The file passes through memory in pieces of this size, however large it is.
 const PIECE_BYTES: usize = 64 << 20;

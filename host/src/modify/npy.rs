@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::dictionary::{Dictionary, Kind};
-use crate::files;
+use host::files;
 
 /// NumPy itself refuses a longer one.
 const MAX_HEADER_BYTES: usize = 10_000;

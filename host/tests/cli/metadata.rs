@@ -158,6 +158,22 @@ fn gamma_density_and_text_stay_in_a_png_and_a_jpeg_says_what_it_loses() {
 }
 
 #[test]
+fn a_png_with_a_damaged_or_missing_chunk_keeps_the_others() {
+    let mut file =
+        png_with(&[(b"tEXt", b"Title\0broken"), (b"gAMA", &45_455_u32.to_be_bytes())], &[]);
+    let at = file.windows(6).position(|text| text == b"broken").unwrap();
+    file[at] ^= 1;
+    // The last chunk has no checksum.
+    file.truncate(file.len() - 4);
+    let (notes, output) = blur(&file, "out.png");
+    assert_notes(&notes, &["damaged"]);
+    assert!(
+        png_info(&output).gama_chunk.is_some()
+            && png_info(&output).uncompressed_latin1_text.is_empty()
+    );
+}
+
+#[test]
 fn an_animation_is_named_in_a_note() {
     let mut input = Vec::new();
     let mut encoder = png::Encoder::new(&mut input, 2, 1);

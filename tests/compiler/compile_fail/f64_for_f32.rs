@@ -1,7 +1,7 @@
 use cuferry::{Buffer, Module, Result, Stream};
 
-fn run(module: &Module, stream: &Stream, particles: &mut Buffer<gpu::Particle>) -> Result<()> {
-    module.kernel(gpu::advance)?.launch(stream, (particles, 0.5_f64))
+fn run(module: &Module, stream: &Stream, data: &mut Buffer<f32>) -> Result<()> {
+    module.kernel(gpu::scale::<f32>)?.launch(stream, (data, 0.5_f64))
 }
 
 fn main() {}

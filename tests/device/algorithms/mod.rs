@@ -1,5 +1,6 @@
 //! `cuferry-algorithms`, against the standard library.
 
+mod arrays;
 mod failures;
 mod own_types;
 mod primitives;

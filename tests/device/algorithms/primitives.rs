@@ -22,7 +22,7 @@ fn open() -> (Device, Stream) {
 
 /// Any integers. Floats are small whole numbers, whose sums are exact in any order.
 fn summands<T: Primitive>(len: usize, seed: u64) -> Vec<T> {
-    if number::cast::<_, T>(0.5) == number::zero() {
+    if number::cast::<_, T>(0.5) == T::zero() {
         return random(len, seed);
     }
     random::<i8>(len, seed).into_iter().map(number::cast).collect()
@@ -30,7 +30,7 @@ fn summands<T: Primitive>(len: usize, seed: u64) -> Vec<T> {
 
 fn check_sums<T: Primitive>(stream: &Stream, len: usize, offset: usize, seed: u64) -> Result {
     let values = summands::<T>(len, seed);
-    let sums = running(&values, number::zero(), number::wrapping_add);
+    let sums = running(&values, T::zero(), number::wrapping_add);
     let (input, mut output) =
         (Framed::new(stream, &values, offset), Framed::new(stream, &values, offset / 2));
     assert_eq!(algorithms::sum(stream, input.slice())?, sums[len], "{len} from {offset}");

@@ -25,10 +25,10 @@ fn the_pool_counts_as_free_and_is_given_back_before_an_allocation_fails() -> Res
 fn an_output_that_a_kernel_overwrites_is_not_filled_first() -> Result {
     with_failures(&["cuMemsetD32Async:1"], || {
         let (_, module, stream) = with_pool(1 << 20);
-        let (input, mut out) = (stream.upload(&[5; 8])?, stream.lazy_zeros(8)?);
+        let (input, mut out) = (stream.upload(&[5; 8])?, stream.zeros(8)?);
         module.kernel(add_to_even)?.launch(&stream, (&input, &mut out, 1))?;
         assert!(stream.download(&out).is_ok());
-        assert!(stream.download(&stream.lazy_zeros::<u32>(8)?).is_err());
+        assert!(stream.download(&stream.zeros::<u32>(8)?).is_err());
         Ok(())
     })
 }

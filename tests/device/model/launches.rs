@@ -94,7 +94,7 @@ fn launch(p: &mut Program) -> Result {
 /// What the output held does not matter, and nor does a failure that had spoiled it.
 fn launch_on_output(p: &mut Program) -> Result {
     let (launch, buffers, ranges) = (Launch::any(p), p.two_buffers(), p.any_ranges());
-    // Only a launch on a whole buffer spares the fill of `lazy_zeros`.
+    // Only a launch on a whole buffer spares the fill of `zeros`.
     let [from, to] = if p.rng.random() { ranges } else { [0..LEN, 0..LEN] };
     let [source, target] = p.buffers.get_disjoint_mut(buffers).unwrap();
     let (out, input) = (target.real.slice_mut(to.clone())?, source.real.slice(from.clone())?);

@@ -17,8 +17,7 @@ fn replace_buffer(p: &mut Program) -> Result {
     let (stream, buffer) = (p.any_stream(), p.any_buffer());
     let (stream, values) = (p.streams.get(stream), &p.commons.values);
     p.buffers[buffer] = match p.rng.random_range(0..3) {
-        0 => Modelled::zeroed(stream.zeros(LEN)?),
-        1 => Modelled::zeroed(stream.lazy_zeros(LEN)?),
+        0 | 1 => Modelled::zeroed(stream.zeros(LEN)?),
         _ => Modelled { real: stream.upload(values)?, expected: clean(values) },
     };
     p.recorded.take_if(|recorded| recorded.buffers.contains(&buffer));

@@ -85,7 +85,7 @@ fn elements_and_walks_move_sixteen_bytes_at_a_time() -> Result {
     module.kernel(costs::row_sums)?.launch(stream, arguments)?;
     let report = report_of(rig);
     assert_eq!(counts(&report, Read, "input"), [2, 8, 128, 0]);
-    assert_eq!(counts(&report, Read, "extra"), [4, 8, 128, 0]);
+    assert_eq!(counts(&report, Read, "extra"), [2, 8, 128, 0]);
     assert_eq!(counts(&report, Write, "sums"), [1, 2, 2, 0]);
     Ok(())
 }

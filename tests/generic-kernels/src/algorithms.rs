@@ -2,7 +2,7 @@ use bytemuck::{Pod, Zeroable};
 use cuferry_algorithms_device::{
     self as algorithms, Ascending, Operator, Order, Predicate, Reduction, Sum,
 };
-use cuferry_device::{address_space, thread};
+use cuferry_device::{DeviceCopy, address_space, thread};
 
 /// The function `x -> scale * x + shift`, in wrapping arithmetic, and how many it is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -160,3 +160,11 @@ cuferry_device::instances! {
     // No argument is this crate's own, so this one needs a name.
     pub sum_usize = algorithms::reduce::<Sum<usize>>,
 }
+
+#[derive(Clone, Copy, DeviceCopy)]
+pub struct Sale {
+    pub price: Option<u32>,
+    pub is_paid: bool,
+}
+
+algorithms::sum!(pub Unpaid = |sale: Sale| -> u64 { sale.price.filter(|_| !sale.is_paid).unwrap_or(0).into() });

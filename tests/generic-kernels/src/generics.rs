@@ -1,5 +1,4 @@
 use bytemuck::Pod;
-use cuferry_device::number::methods::FloatMethods;
 use cuferry_device::number::{self, FloatNumber, IntegerNumber, Number};
 use cuferry_device::prelude::*;
 use cuferry_device::{Runs, instances};
@@ -58,12 +57,15 @@ pub fn lengths<T: FloatNumber>(points: &[[T; 2]], out: Elements<T>) {
     out.zip(points).for_each(|_, (out, [x, y])| *out = (x * x + y * y).sqrt());
 }
 
-/// Each line would be ambiguous if our traits had the same methods as those of `num-traits`.
+/// As a crate would write it that knows nothing of GPUs.
+fn half_of<T: num_traits::Float>(x: T) -> T {
+    x * T::from(0.5).unwrap_or(T::zero())
+}
+
 #[kernel]
-pub fn with_num_traits<T: FloatNumber + num_traits::Float>(data: Elements<T>) {
+pub fn with_num_traits<T: FloatNumber>(data: Elements<T>) {
     data.for_each(|_, x| {
-        let half = T::from(0.5).unwrap_or(T::zero());
-        *x = (x.abs().sqrt() + FloatMethods::sqrt(&x.abs())).max(T::one()) * half;
+        *x = half_of((x.abs().sqrt() * (T::one() + T::infinity().erf())).max(T::one()))
     });
 }
 

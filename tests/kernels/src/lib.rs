@@ -6,6 +6,8 @@
 pub mod arithmetic;
 pub mod atomics;
 pub mod collectives;
+pub mod data;
+pub mod elementwise;
 pub mod guide;
 pub mod half;
 pub mod language;

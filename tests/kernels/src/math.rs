@@ -1,6 +1,6 @@
 use core::ops::Rem;
 
-use cuferry_device::math::{GpuFloat, erf, erfc, fast};
+use cuferry_device::math::{GpuFloat, fast};
 use cuferry_device::prelude::*;
 
 macro_rules! functions {
@@ -60,8 +60,8 @@ functions! {
     Asinh: x.asinh(),
     Acosh: x.acosh(),
     Atanh: x.atanh(),
-    Erf: erf(x),
-    Erfc: erfc(x),
+    Erf: GpuFloat::erf(x),
+    Erfc: GpuFloat::erfc(x),
 }
 
 #[kernel]

@@ -14,7 +14,7 @@ use crate::worker;
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 /// The kernels are random, so most lints have something to say about them.
-const CRATE_HEADER: &str = "#![no_std]\n#![allow(warnings, arithmetic_overflow, unconditional_panic)]\n\npub mod support;\n";
+const CRATE_HEADER: &str = "#![no_std]\n#![allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic)]\n\npub mod support;\n";
 
 pub fn pack(plan: Plan, folder: &Path) -> Result<()> {
     let checkout = Path::new(CHECKOUT).canonicalize().context("`pack` needs its checkout")?;
@@ -68,9 +68,11 @@ fn write_project(project: &Path, checkout: &Path, batches: &[Batch]) -> Result<(
         update(&dir.join("src/support.rs"), include_str!("../project/support.rs"))?;
     }
     // The checkout's own profile, so that the two share compiled dependencies.
-    manifest += "\n[workspace]\n\n[profile.dev]\nopt-level = 1\ndebug = \"line-tables-only\"\n\n\
-                 [profile.dev.package]\n\
-                 cuferry-device = { opt-level = 3, overflow-checks = false, debug-assertions = false }\n\n\
+    manifest += "\n[workspace]\n\n[profile.dev]\nopt-level = 1\ndebug = \"line-tables-only\"\n\
+                 lto = \"off\"\nbuild-override.incremental = false\n\n\
+                 [profile.dev.package]\n\"*\" = { opt-level = 0, debug = false }\n\
+                 cuferry.opt-level = 2\n\
+                 cuferry-device = { opt-level = 3, codegen-units = 1, overflow-checks = false, debug-assertions = false }\n\n\
                  [patch.crates-io]\n";
     manifest += &path_to("find_cuda_helper");
 

@@ -124,3 +124,29 @@ pub fn assert_says(error: impl std::fmt::Display, parts: &[&str]) {
         assert!(text.contains(part), "expected `{part}` in:\n{text}");
     }
 }
+
+/// Standard output, after checking that the command succeeded and printed no error.
+#[track_caller]
+pub fn succeeds(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{}\n{}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Standard error, after checking the exit code and that nothing panicked.
+#[track_caller]
+pub fn fails(command: &mut Command, code: i32) -> String {
+    let output = command.output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(code), "{said}");
+    assert!(
+        said.starts_with("error: ") && !said.contains("backtrace") && !said.contains("' panicked"),
+        "{said}"
+    );
+    said
+}

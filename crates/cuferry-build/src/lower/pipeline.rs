@@ -7,8 +7,8 @@ use super::correctness::{
 use super::ir::Module;
 use super::speed::{
     self, alignment, bounded, carry_chains, checks, closures, copies, dot_products, fusing,
-    half_pairs, hints, hoist, last_round, latches, narrowing, reporters, stand_ins, step_by,
-    unroll,
+    half_pairs, hints, hoist, independence, last_round, latches, narrowing, reporters, sines,
+    stand_ins, step_by, unroll,
 };
 use crate::error::Result;
 
@@ -66,6 +66,7 @@ pub const ON_IR: &[Pass<Work>] = &[
     always("own-indices", Ours(facts::record_own_indices)),
     always("float-remainders", Checked(floats::replace_remainders)),
     always("signed-zeros", Ours(floats::keep_signs_of_zeros)),
+    speed("small-formatting", Ours(hints::keep_formatting_small)),
     speed("pure-requests", Ours(hints::mark_requests_pure)),
     speed("inline-operators", Ours(fusing::inline_operators)),
     always("order-atomics", Ours(atomics::add_fences)),
@@ -84,7 +85,9 @@ pub const ON_IR: &[Pass<Work>] = &[
     speed("last-round", Ours(last_round::drop_special_cases)),
     speed("step-by", Ours(step_by::undo_divisions)),
     speed("unroll-hints", Ours(unroll::pass_on_hints)),
+    speed("pair-sines", Ours(sines::pair)),
     speed("weigh-closures", Mixed(closures::weigh)),
+    speed("independent-elements", Ours(independence::record)),
     always("drop-hints", Ours(entries::drop_hints)),
     speed("single-calls", Ours(hints::inline_single_calls)),
     always("optimize", Llvm("default<O3>")),

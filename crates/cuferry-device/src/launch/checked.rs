@@ -6,35 +6,30 @@
 
 use bytemuck::Pod;
 
-use super::View;
+use super::Parameter;
+use crate::data::Crosses;
 
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot cross to the device, because it is not `Pod`",
-    label = "not plain data",
-    note = "use `u8` for a `bool`, `u32` for a `char` or an enum, and an array for a tuple",
-    note = "give a struct of your own `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"
+    message = "`{Self}` cannot be here, because it is not `Pod`",
+    label = "not valid for all bytes",
+    note = "this memory can hold leftovers, or parts of several threads' writes, and only a `Pod` type is valid whatever its bytes are",
+    note = "use an `Elements<T>` to write such a type, and a `&[T]` or a constant to read it",
+    note = "or use `u8` for a `bool`, `u32` for an enum, and give a struct `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"
 )]
-pub trait Data {}
+pub trait AnyBytes {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Pod> Data for T {}
+impl<T: Pod> AnyBytes for T {}
 
-#[diagnostic::on_unimplemented(
-    message = "this cannot be a kernel parameter, because its elements are not `Pod`",
-    label = "not a view of plain data",
-    note = "use `u8` for a `bool`, `u32` for a `char` or an enum, and an array for a tuple",
-    note = "give a struct of your own `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"
-)]
-pub trait ViewOfData {}
-
-#[diagnostic::do_not_recommend]
-impl<V: View> ViewOfData for V {}
-
-pub const fn is_data<T: Data + ?Sized>() -> bool {
+pub const fn is_pod<T: AnyBytes + ?Sized>() -> bool {
     true
 }
 
-pub const fn is_view<V: ViewOfData + ?Sized>() -> bool {
+pub const fn crosses<T: Crosses<How>, How>() -> bool {
+    true
+}
+
+pub const fn is_parameter<P: Parameter>() -> bool {
     true
 }
 

@@ -4,7 +4,8 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::{Fingerprint, View};
+use super::{Fingerprint, Parameter, View, Writes};
+use crate::data::{Crosses, Itself};
 
 /// Marks a kernel that any arguments of the right types can launch.
 pub enum Safe {}
@@ -82,17 +83,24 @@ pub struct Signature {
     pub resident_blocks: u32,
     /// Whether it takes a `PerTile`, whose grid may run in parts.
     pub has_tiles: bool,
+    /// Whether it writes no view but those that are shared out as `Elements` are.
+    pub writes_only_elements: bool,
+    /// Whether there is an enum in the elements of one of those.
+    pub(crate) writes_tags: bool,
     has_dynamic_shared: bool,
 }
 
 impl Signature {
+    /// What a struct's fields are added to.
+    pub const OF_FIELDS: Self = Self::new("", "", "", None);
+
     pub const fn new(
         name: &'static str,
         path: &'static str,
         safety: &str,
         block: Option<[u32; 3]>,
     ) -> Self {
-        let mut fingerprint = Fingerprint::new(path).with::<()>(safety);
+        let mut fingerprint = Fingerprint::new(path).with_text(safety);
         if let Some([x, y, z]) = block {
             assert!(
                 x > 0 && y > 0 && z > 0 && z <= 64 && x as u128 * y as u128 * z as u128 <= 1024,
@@ -112,6 +120,8 @@ impl Signature {
             is_fused: false,
             resident_blocks: 0,
             has_tiles: false,
+            writes_only_elements: true,
+            writes_tags: false,
             has_dynamic_shared: false,
         }
     }
@@ -124,7 +134,7 @@ impl Signature {
         title: &'static str,
         spelling: &str,
     ) -> Self {
-        let mut fingerprint = self.fingerprint.with::<()>(spelling);
+        let mut fingerprint = self.fingerprint.with_text(spelling);
         fingerprint.path = Fingerprint::new(path).path;
         Self { name, title, path, fingerprint, ..self }
     }
@@ -152,36 +162,65 @@ impl Signature {
         Self { fingerprint: self.fingerprint.built_with(features), ..self }
     }
 
-    pub const fn value<T: Pod>(mut self) -> Self {
-        self.fingerprint = self.fingerprint.with::<T>("value");
+    pub const fn value<T: Crosses<How>, How>(mut self) -> Self {
+        self.fingerprint = self.fingerprint.with::<T, How>("value");
         self
     }
 
     pub const fn pointer<T: Pod>(mut self, kind: &str) -> Self {
-        self.fingerprint = self.fingerprint.with::<T>(kind);
+        self.fingerprint = self.fingerprint.with::<T, Itself>(kind);
+        self.writes_only_elements = false;
         self
     }
 
-    pub const fn view<V: View>(mut self) -> Self {
+    pub const fn view<V: View<Element: Crosses<How>>, How>(mut self) -> Self {
         assert!(
             size_of::<V::Element>() > 0,
             "the elements of a kernel parameter cannot be zero-sized"
         );
-        assert!(
-            !(self.has_dynamic_shared && V::IS_DYNAMIC_SHARED),
-            "a block has only one `DynamicShared`: take one and split it"
-        );
-        self.has_dynamic_shared |= V::IS_DYNAMIC_SHARED;
-        self.has_tiles |= V::HAS_TILES;
         let [width, height] = V::PATCH;
         assert!(
             width > 0 && height > 0 && width <= 1024 && height <= 1024,
             "a patch is 1 to 1,024 elements each way"
         );
-        self.fingerprint =
-            self.fingerprint.with::<V::Element>(V::KIND).with_number(width).with_number(height);
-        if V::LANES < self.lanes {
-            self.lanes = V::LANES;
+        self.fingerprint = self
+            .fingerprint
+            .with::<V::Element, How>(V::KIND)
+            .with_number(width)
+            .with_number(height);
+        self.taking(&Self {
+            lanes: V::LANES,
+            has_tiles: V::HAS_TILES,
+            writes_only_elements: !matches!(V::WRITES, Writes::Anywhere),
+            writes_tags: matches!(V::WRITES, Writes::Elements) && V::Element::LAYOUT.has_tag,
+            has_dynamic_shared: V::IS_DYNAMIC_SHARED,
+            ..Self::OF_FIELDS
+        })
+    }
+
+    /// Names the field that is added next.
+    pub const fn named(self, field: &str) -> Self {
+        Self { fingerprint: self.fingerprint.with_text(field), ..self }
+    }
+
+    /// Adds a struct of views and values.
+    pub const fn fields<P: Parameter>(mut self) -> Self {
+        self.fingerprint = self.fingerprint.with_all_of(&P::SIGNATURE.fingerprint);
+        self.taking(&P::SIGNATURE)
+    }
+
+    /// Adds what the views of `other` ask of a launch.
+    const fn taking(mut self, other: &Self) -> Self {
+        assert!(
+            !(self.has_dynamic_shared && other.has_dynamic_shared),
+            "a block has only one `DynamicShared`: take one and split it"
+        );
+        self.has_dynamic_shared |= other.has_dynamic_shared;
+        self.has_tiles |= other.has_tiles;
+        self.writes_only_elements &= other.writes_only_elements;
+        self.writes_tags |= other.writes_tags;
+        if other.lanes < self.lanes {
+            self.lanes = other.lanes;
         }
         self
     }

@@ -67,17 +67,18 @@ impl Scope {
             resident_blocks: signature.resident_blocks,
         });
         if let (Some([x, y, z]), true) = (signature.block, cfg!(target_os = "cuda")) {
-            let (size, thread) = (crate::thread::block_dim(), crate::thread::thread_idx());
+            let (size, thread) = (crate::thread::block_dim(), crate::arch::thread_idx());
             // SAFETY: the host refuses any other shape. Knowing it, the compiler drops bounds checks.
             unsafe {
                 assert_unchecked(size.x == x && size.y == y && size.z == z);
-                assert_unchecked(thread.x < x);
-                assert_unchecked(thread.y < y);
-                assert_unchecked(thread.z < z);
+                assert_unchecked(thread[0] < x);
+                assert_unchecked(thread[1] < y);
+                assert_unchecked(thread[2] < z);
             }
         }
         let lanes = if crate::arch::takes_single_elements() { 1 } else { signature.lanes };
-        let division = Division { lanes, skew: 0, before, after };
+        let division =
+            Division { lanes, skew: 0, before, after, visits_copies: signature.writes_tags };
         Self { division, is_visited: Cell::new(false) }
     }
 
@@ -88,21 +89,32 @@ impl Scope {
     }
 }
 
+/// What a thread can write through a view.
+pub enum Writes {
+    Nothing,
+    /// The elements that the kernel's `Division` gives it.
+    Elements,
+    /// Those that it picks, or that its place in the grid does.
+    Anywhere,
+}
+
 /// A parameter that arrives as an address and some lengths.
 ///
 /// # Safety
 /// The view must keep threads from racing, for any grid.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel parameter",
-    note = "its elements must be `Pod`"
+    note = "its elements must be `Pod`, since a race or leftover bytes could make an invalid value of any other type",
+    note = "`Elements<T>` and the inputs also take a `T: DeviceCopy`"
 )]
 pub unsafe trait View {
-    type Element: Pod;
+    type Element;
     /// The view as the kernel gets it.
     type Borrowed<'a>;
     /// Its length; or its width, height and pitch.
     type Extent;
     const KIND: &str;
+    const WRITES: Writes = Writes::Anywhere;
     const LANES: usize = 16;
     const IS_DYNAMIC_SHARED: bool = false;
     const HAS_TILES: bool = false;
@@ -154,11 +166,12 @@ pub(crate) fn span_of<T>(width: usize, axes: impl IntoIterator<Item = (usize, us
 }
 
 // SAFETY: nobody writes.
-unsafe impl<T: Pod> View for &'static [T] {
+unsafe impl<T> View for &'static [T] {
     type Element = T;
     type Borrowed<'a> = &'a [T];
     type Extent = [usize; 1];
     const KIND: &str = "slice";
+    const WRITES: Writes = Writes::Nothing;
 
     fn span([len]: [usize; 1]) -> usize {
         len * size_of::<T>()
@@ -171,6 +184,26 @@ unsafe impl<T: Pod> View for &'static [T] {
             crate::arch::never_written(address, len, size_of::<T>());
             core::slice::from_raw_parts(address.cast(), len)
         }
+    }
+}
+
+// SAFETY: nobody writes.
+unsafe impl<T> View for Option<&'static [T]> {
+    type Element = T;
+    type Borrowed<'a> = Option<&'a [T]>;
+    /// The length, and 1 for `Some`. A `None` comes with an empty slice.
+    type Extent = [usize; 2];
+    const KIND: &'static str = "optional slice";
+    const WRITES: Writes = Writes::Nothing;
+
+    fn span([len, _]: [usize; 2]) -> usize {
+        len * size_of::<T>()
+    }
+
+    #[inline(always)]
+    unsafe fn new(scope: &Scope, address: *mut u8, [len, is_some]: [usize; 2]) -> Option<&[T]> {
+        // SAFETY: the conditions are the same.
+        (is_some != 0).then_some(unsafe { <&[T]>::new(scope, address, [len]) })
     }
 }
 

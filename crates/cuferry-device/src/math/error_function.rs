@@ -1,24 +1,33 @@
 //! The error function and its complement.
 
-use super::coefficients::{ERF, ERF_TAIL, ERFC};
+use super::choice::Choice;
+use super::coefficients::{ERF, ERF_TAIL, ERFC, EXP2};
 use super::exp;
 use super::real::{Real, select};
 use super::roots::reciprocal;
 
+/// The base-2 logarithm of `1 - erf(|x|)`, for `|x|` of 1 or more.
 #[inline(always)]
-pub fn erf<F: Real>(x: F) -> F {
-    let near = || x.fma((x * x).polynomial(ERF), x);
-    let far = || {
-        // Beyond this limit the result rounds to 1.
-        let excess = x.abs().at_most(F::either(4.0, 6.0)) - F::ONE;
-        (F::ONE - exp::normal_exp2(excess.polynomial(ERF_TAIL))).copysign(x)
-    };
-    match x.abs() >= F::ONE {
-        // Both ways are so short that taking both costs less than a branch.
-        is_far if F::IS_SINGLE => select(is_far, far(), near()),
-        true => far(),
-        false => near(),
-    }
+fn log_of_tail<F: Real>(x: F) -> F {
+    // Beyond this limit `erf` rounds to 1.
+    (x.abs().at_most(F::either(4.0, 6.0)) - F::ONE).polynomial(ERF_TAIL)
+}
+
+#[inline(always)]
+pub fn erf_f32(x: f32) -> f32 {
+    let near = x.fma((x * x).polynomial(ERF), x);
+    let far = (1.0 - exp::normal_exp2(log_of_tail(x))).copysign(x);
+    // Both ways are so short that taking both costs less than a branch.
+    select(x.abs() >= 1.0, far, near)
+}
+
+/// The lanes near zero work out their series while the others work out that of `exp2`.
+#[inline(always)]
+pub fn erf_f64(x: f64) -> f64 {
+    let is_far = x.abs() >= 1.0;
+    let (r, n) = if is_far { exp::reduce_base_2(log_of_tail(x)) } else { (x * x, 0) };
+    let series = const { &Choice::<12>::between(ERF, EXP2) }.at(is_far, r);
+    select(is_far, (1.0 - series.fma(r, 1.0).scaled(n)).copysign(x), x.fma(series, x))
 }
 
 /// `erfc(a)` is near `exp(-a²) / (1 + 2a)` for every positive `a`, and a polynomial does the rest.

@@ -92,10 +92,16 @@ pub fn scaled_exp(x: f32, near: f32, doublings: i32) -> f32 {
     arch::flushing_exp2(fraction) * f32::from_bits(sum.to_bits() << f32::SHIFT)
 }
 
+/// `r` and `n`, where `x = n + r`.
+#[inline(always)]
+pub fn reduce_base_2<F: Real>(x: F) -> (F, i32) {
+    let (whole, n) = x.round_product(F::ONE);
+    (x - whole, n)
+}
+
 #[inline(always)]
 fn exp2_parts<F: Real>(x: F) -> (F, i32) {
-    let (whole, n) = x.round_product(F::ONE);
-    let r = x - whole;
+    let (r, n) = reduce_base_2(x);
     (r.polynomial(EXP2).fma(r, F::ONE), n)
 }
 

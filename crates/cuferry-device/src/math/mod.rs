@@ -8,6 +8,7 @@
 //! Unlike nvcc, Rust never fuses `a * b + c`. Write `a.mul_add(b, c)` to halve the instructions.
 
 mod arc;
+mod choice;
 #[rustfmt::skip]
 mod coefficients;
 mod error_function;
@@ -31,8 +32,10 @@ macro_rules! inherent {
     (abs $($rest:tt)*) => {};
     (signum $($rest:tt)*) => {};
     (copysign $($rest:tt)*) => {};
-    // `std` lacks this one, so another trait may have it.
+    // Stable `std` lacks these, so another trait may have them.
     (rsqrt $($rest:tt)*) => {};
+    (erf $($rest:tt)*) => {};
+    (erfc $($rest:tt)*) => {};
     ($name:ident($($argument:ident: $type:ty),*) -> $result:ty) => {
         #[doc(hidden)]
         #[inline(always)]
@@ -54,28 +57,6 @@ macro_rules! gpu_float {
             $(#[$doc])*
             fn $name(self $(, $argument: $type)*) -> $result;
         )*}
-
-        pub(crate) mod by_reference {
-            use super::GpuFloat;
-
-            /// The methods of [`GpuFloat`], for a `T` that is only known to be a
-            /// [`FloatNumber`](crate::number::FloatNumber). There is no need to import this.
-            ///
-            /// They take `&self`, so if another bound has a method of the same name that takes `self`, as
-            /// `num_traits::Float` has, the call is not ambiguous and goes there. Write
-            /// `FloatMethods::sqrt(&x)` to get ours even then.
-            pub trait FloatMethods: Sized {$(
-                $(#[$doc])*
-                fn $name(&self $(, $argument: $type)*) -> $result;
-            )*}
-
-            impl<F: GpuFloat> FloatMethods for F {$(
-                #[inline(always)]
-                fn $name(&self $(, $argument: $type)*) -> $result {
-                    GpuFloat::$name(*self $(, $argument)*)
-                }
-            )*}
-        }
 
         #[cfg(cuferry_build)]
         impl f32 {$(
@@ -171,9 +152,9 @@ gpu_float! {
     fn powi(x, n: i32) -> Self { f32: power::powi(x, n), f64: power::powi(x, n) }
 
     /// The sine of an angle in radians.
-    fn sin(x) -> Self { f32: trig::sin_cos(x).0, f64: trig::sin_cos(x).0 }
+    fn sin(x) -> Self { f32: trig::sin_cos(x).0, f64: trig::turned_sin(x, 0) }
     /// The cosine of an angle in radians.
-    fn cos(x) -> Self { f32: trig::sin_cos(x).1, f64: trig::sin_cos(x).1 }
+    fn cos(x) -> Self { f32: trig::sin_cos(x).1, f64: trig::turned_sin(x, 1) }
     /// The sine and the cosine.
     fn sin_cos(x) -> (Self, Self) { f32: trig::sin_cos(x), f64: trig::sin_cos(x) }
     /// The tangent of an angle in radians.
@@ -198,18 +179,11 @@ gpu_float! {
     fn acosh(x) -> Self { f32: hyperbolic::acosh(x), f64: hyperbolic::acosh(x) }
     /// The inverse hyperbolic tangent.
     fn atanh(x) -> Self { f32: hyperbolic::atanh(x), f64: hyperbolic::atanh(x) }
-}
 
-/// The error function. A normal variable is below `x` with the probability `(1 + erf(x / √2)) / 2`.
-#[inline(always)]
-pub fn erf<F: GpuFloat>(x: F) -> F {
-    F::__erf(x)
-}
-
-/// `1 - erf(x)`, accurate where that is tiny.
-#[inline(always)]
-pub fn erfc<F: GpuFloat>(x: F) -> F {
-    F::__erfc(x)
+    /// The error function. A normal variable is below `x` with the probability `(1 + erf(x / √2)) / 2`.
+    fn erf(x) -> Self { f32: error_function::erf_f32(x), f64: error_function::erf_f64(x) }
+    /// `1 - erf()`, accurate where that is tiny.
+    fn erfc(x) -> Self { f32: error_function::erfc(x), f64: error_function::erfc(x) }
 }
 
 /// What `x % y` compiles to.
@@ -219,32 +193,13 @@ pub(crate) use remainder::remainder;
 mod sealed {
     use core::ops::{Div, Mul};
 
-    use super::error_function::{erf, erfc};
-
-    /// Code that is generic over `GpuFloat` sees these names too, so they are ones that it cannot have.
     pub trait Float:
         Copy + PartialOrd + From<u8> + Mul<Output = Self> + Div<Output = Self>
     {
-        fn __erf(x: Self) -> Self;
-        fn __erfc(x: Self) -> Self;
     }
 
-    macro_rules! floats {
-        ($($float:ty),*) => {$(
-            impl Float for $float {
-                #[inline(always)]
-                fn __erf(x: Self) -> Self {
-                    erf(x)
-                }
-
-                #[inline(always)]
-                fn __erfc(x: Self) -> Self {
-                    erfc(x)
-                }
-            }
-        )*};
-    }
-    floats!(f32, f64);
+    impl Float for f32 {}
+    impl Float for f64 {}
 }
 
 /// The GPU's approximate instructions: good to about six digits, at a fraction of the cost.

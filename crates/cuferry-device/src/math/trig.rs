@@ -2,9 +2,11 @@
 
 use core::f64::consts::FRAC_2_PI;
 
+use super::choice::Choice;
 use super::coefficients::{COS, EIGHTH_TURN, QUARTER_TURN, SIN, TAN, TWO_OVER_PI};
 use super::real::Real;
 use super::roots::reciprocal;
+use crate::arch;
 
 /// Whether three floats hold enough of π/2 to reduce `x`.
 #[inline(always)]
@@ -57,8 +59,13 @@ fn reduced_sin_cos<F: Real>((r, turns): (F, i32)) -> (F, F) {
     let sin = r.fma(square, F::ZERO).fma(square.polynomial(SIN), r);
     let cos = square.fma(square.polynomial(COS), F::ONE);
     let (sin, cos) = if turns & 1 == 0 { (sin, cos) } else { (cos, -sin) };
-    let half_turn = |y: F| y.with_high_word(y.high_word() ^ (turns << 30 & i32::MIN));
-    (half_turn(sin), half_turn(cos))
+    (with_half_turns(sin, turns), with_half_turns(cos, turns))
+}
+
+/// Each half turn among these quarter turns changes the sign.
+#[inline(always)]
+fn with_half_turns<F: Real>(y: F, turns: i32) -> F {
+    y.with_high_word(y.high_word() ^ (turns << 30 & i32::MIN))
 }
 
 #[inline(always)]
@@ -71,6 +78,31 @@ pub fn sin_cos<F: Real>(x: F) -> (F, F) {
     // With the usual work ahead of the branch, `x.sin()` and `x.cos()` share all of it.
     let usual = reduced_sin_cos(reduce(x));
     if is_moderate(x) { usual } else { of_huge(x) }
+}
+
+/// The sine of `x` if `more_turns` is 0, and its cosine, a quarter turn on, if that is 1. It has the bits that
+/// [`sin_cos`] gives, for less work.
+#[inline(always)]
+pub fn turned_sin(x: f64, more_turns: i32) -> f64 {
+    #[inline(always)]
+    fn of_reduced((r, turns): (f64, i32), more_turns: i32) -> f64 {
+        let (square, turns) = (r * r, turns.wrapping_add(more_turns));
+        let is_cos = turns & 1 == 1;
+        let series = const { &Choice::<7>::between(SIN, COS) }.at(is_cos, square);
+        let first_term = if is_cos { 1.0 } else { r };
+        with_half_turns(first_term.fma(square, 0.0).fma(series, first_term), turns)
+    }
+    #[cold]
+    #[inline(never)]
+    fn of_huge(x: f64, more_turns: i32) -> f64 {
+        of_reduced(reduce_huge(x), more_turns)
+    }
+    if arch::has_partner(x, more_turns) {
+        let (sin, cos) = sin_cos(x);
+        return if more_turns == 0 { sin } else { cos };
+    }
+    let usual = of_reduced(reduce(x), more_turns);
+    if is_moderate(x) { usual } else { of_huge(x, more_turns) }
 }
 
 #[inline(always)]

@@ -1,7 +1,5 @@
 //! Constant memory.
 
-use bytemuck::Pod;
-
 use super::storage::{Storage, holds_data};
 
 /// An `#[address_space(constant)]` static: the host writes it between launches, and kernels read it.
@@ -23,9 +21,9 @@ use super::storage::{Storage, holds_data};
 #[repr(transparent)]
 pub struct Constant<T>(Storage<T>);
 
-holds_data!(Constant);
+holds_data!(Constant, Copy);
 
-impl<T: Pod> Constant<T> {
+impl<T: Copy> Constant<T> {
     /// Copies the whole value. For a part of a large one, use [`at`](Self::at) or [`with`](Self::with).
     #[inline(always)]
     pub fn get(&'static self) -> T {
@@ -40,7 +38,7 @@ impl<T: Pod> Constant<T> {
     }
 }
 
-impl<T: Pod, const N: usize> Constant<[T; N]> {
+impl<T: Copy, const N: usize> Constant<[T; N]> {
     /// Reads one element.
     ///
     /// # Panics

@@ -26,7 +26,7 @@ use crate::AtomicCell;
 #[repr(transparent)]
 pub struct Global<T>(Storage<T>);
 
-holds_data!(Global);
+holds_data!(Global, Pod);
 
 impl<T: Pod> Global<T> {
     /// Copies the whole value.

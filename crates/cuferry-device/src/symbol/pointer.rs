@@ -2,8 +2,6 @@
 
 use core::marker::PhantomData;
 
-use bytemuck::Pod;
-
 use super::storage::Storage;
 use crate::launch::Fingerprint;
 
@@ -26,7 +24,7 @@ pub struct Pointer<T> {
     element: PhantomData<fn(T) -> T>,
 }
 
-impl<T: Pod> Pointer<T> {
+impl<T: Copy> Pointer<T> {
     /// # Safety
     /// The arguments describe the static that this initializes.
     #[doc(hidden)]

@@ -1,7 +1,6 @@
 //! Where a symbol's value lives.
 
-use bytemuck::Pod;
-
+use crate::data::Bytes;
 use crate::launch::Fingerprint;
 
 /// What the host knows about a symbol.
@@ -9,7 +8,7 @@ pub struct SymbolInfo {
     pub name: &'static str,
     pub path: &'static str,
     pub fingerprint: Fingerprint,
-    pub initial_bytes: &'static [u8],
+    pub initial_bytes: &'static Bytes,
 }
 
 /// A static that the host can read and write: a [`Constant`](crate::Constant) or a
@@ -25,7 +24,7 @@ pub struct SymbolInfo {
 )]
 pub unsafe trait SymbolDef {
     /// What it holds.
-    type Value: Pod;
+    type Value: Copy;
 
     #[doc(hidden)]
     #[cfg(not(target_os = "cuda"))]
@@ -48,7 +47,7 @@ pub struct Storage<T> {
 // SAFETY: kernels only read a symbol or access it atomically, and the host waits for them.
 unsafe impl<T> Sync for Storage<T> {}
 
-impl<T: Pod> Storage<T> {
+impl<T: Copy> Storage<T> {
     pub const fn new(
         name: &'static str,
         path: &'static str,
@@ -64,10 +63,7 @@ impl<T: Pod> Storage<T> {
         }
         #[cfg(not(target_os = "cuda"))]
         {
-            // SAFETY: a `Pod` has no padding.
-            let initial_bytes = unsafe {
-                core::slice::from_raw_parts(core::ptr::from_ref(initial).cast(), size_of::<T>())
-            };
+            let initial_bytes = crate::data::Sample::of(initial);
             Self {
                 info: SymbolInfo { name, path, fingerprint, initial_bytes },
                 value: core::marker::PhantomData,
@@ -87,8 +83,8 @@ impl<T: Pod> Storage<T> {
 
 /// Gives a symbol type its hidden constructor, and ties it to the host.
 macro_rules! holds_data {
-    ($symbol:ident) => {
-        impl<T: Pod> $symbol<T> {
+    ($symbol:ident, $bound:path) => {
+        impl<T: $bound> $symbol<T> {
             /// # Safety
             /// The arguments describe the static that this initializes.
             #[doc(hidden)]
@@ -103,7 +99,7 @@ macro_rules! holds_data {
         }
 
         // SAFETY: `new` got the description of a symbol that holds a `T`.
-        unsafe impl<T: Pod> $crate::symbol::SymbolDef for $symbol<T> {
+        unsafe impl<T: $bound> $crate::symbol::SymbolDef for $symbol<T> {
             type Value = T;
 
             #[cfg(not(target_os = "cuda"))]

@@ -32,6 +32,9 @@ pub struct Division {
     /// The elements of the whole array that lie before and after the part in this launch.
     pub before: usize,
     pub after: usize,
+    /// Whether to change no element in place. A GPU's thread that panicked there could leave an enum with
+    /// the tag of one variant and the fields of another, for the next kernel to read.
+    pub visits_copies: bool,
 }
 
 /// The fewest `T`s that fill a whole number of the widest accesses.
@@ -93,6 +96,11 @@ impl Division {
         arch::note_visit_of_elements(as_function::<V, _>(&visit));
         // SAFETY: every element of this thread is visited below.
         unsafe { V::mark_visited(&views) };
+        #[cfg(not(target_os = "cuda"))]
+        if let Some(run) = arch::run_of_elements(count) {
+            // SAFETY: no other thread of the launch gets any of this run.
+            return unsafe { self.for_each_in_run(run, views, visit) };
+        }
         let groups = if count == 0 { 0 } else { (self.skew + count).div_ceil(self.lanes) };
         let (rank, workers) = (thread::rank_for_elements(), groups.min(thread::global_count()));
         let outer = arch::begin_for_each(Share {
@@ -113,6 +121,26 @@ impl Division {
             }
         }
         arch::end_for_each(outer);
+    }
+
+    /// A CPU is fastest with one plain loop over many neighbours, which here stands for many GPU threads.
+    ///
+    /// # Safety
+    /// As for `for_each`, and the calling thread owns `run`.
+    #[cfg(not(target_os = "cuda"))]
+    #[inline(always)]
+    unsafe fn for_each_in_run<V: Lanes>(
+        self,
+        run: core::ops::Range<usize>,
+        views: V,
+        mut visit: impl FnMut(usize, V::Item<'_>),
+    ) {
+        for offset in run {
+            let on_panic = arch::Blame { position: self.skew + offset, lanes: self.lanes };
+            // SAFETY: the element exists, and lies in the run.
+            visit(self.before + offset, unsafe { views.element(self.before + offset) });
+            core::mem::forget(on_panic);
+        }
     }
 
     /// # Safety
@@ -148,11 +176,33 @@ impl Division {
                     arch::keep_loop_rolled();
                     let index = index_of(position);
                     // SAFETY: the element exists, and this thread owns its group.
-                    visit(index, unsafe { views.element(index) });
+                    unsafe { self.visit_one(&views, index, &mut visit) };
                 }
             }
             // The usual grid has a thread for every group. A smaller one comes round again.
             position += thread::global_count() * N;
+        }
+    }
+
+    /// # Safety
+    /// The element exists, and the calling thread owns it.
+    #[inline(always)]
+    unsafe fn visit_one<V: Lanes>(
+        self,
+        views: &V,
+        index: usize,
+        visit: &mut impl FnMut(usize, V::Item<'_>),
+    ) {
+        // SAFETY: the caller vouches for the element, and a group of one may have any alignment.
+        unsafe {
+            if self.visits_copies {
+                let mut copy = views.load::<1>(index);
+                visit(index, V::lane(&mut copy, 0));
+                views.store(index, copy);
+            } else {
+                views.tell_of(index);
+                visit(index, views.element(index));
+            }
         }
     }
 }
@@ -165,8 +215,7 @@ mod tests {
         let lanes = lanes_for::<T>();
         for first_element in 0..40 {
             let address = 4096 + first_element * size_of::<T>();
-            let skew =
-                Division { lanes, skew: 0, before: 0, after: 0 }.aligned_to::<T>(address).skew;
+            let skew = skew_at::<T>(address, lanes);
             assert_eq!(
                 (address - skew * size_of::<T>()) % WIDEST,
                 0,

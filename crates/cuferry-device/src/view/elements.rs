@@ -2,11 +2,9 @@
 
 use core::marker::PhantomData;
 
-use bytemuck::Pod;
-
 use super::division::{Division, lanes_for};
 use super::zip::{Zip, Zippable};
-use crate::launch::{Scope, View};
+use crate::launch::{Scope, View, Writes};
 
 /// An array in which each element belongs to exactly one thread.
 ///
@@ -28,14 +26,14 @@ pub struct Elements<'a, T> {
     launch: PhantomData<&'a mut [T]>,
 }
 
-impl<T: Pod> Elements<'_, T> {
+impl<T: Copy + 'static> Elements<'_, T> {
     /// The elements of a row, for a [`Walk`](super::Walk) that does its own sharing out.
     ///
     /// # Safety
     /// Its own `for_each` and `zip` are never called.
     #[inline(always)]
     pub(super) unsafe fn undivided(origin: *mut T, count: usize) -> Self {
-        let division = Division { lanes: 1, skew: 0, before: 0, after: 0 };
+        let division = Division { lanes: 1, skew: 0, before: 0, after: 0, visits_copies: false };
         Self { origin, count, division, launch: PhantomData }
     }
 
@@ -72,11 +70,12 @@ impl<T: Pod> Elements<'_, T> {
 }
 
 // SAFETY: `Division` gives each element to one thread.
-unsafe impl<T: Pod> View for Elements<'static, T> {
+unsafe impl<T: Copy + 'static> View for Elements<'static, T> {
     type Element = T;
     type Borrowed<'a> = Elements<'a, T>;
     type Extent = [usize; 1];
     const KIND: &str = "elements";
+    const WRITES: Writes = Writes::Elements;
     const LANES: usize = lanes_for::<T>();
 
     fn span([len]: [usize; 1]) -> usize {

@@ -2,17 +2,15 @@
 
 use core::marker::PhantomData;
 
-use bytemuck::Pod;
-
 use super::axis::{Axis, Place};
-use crate::launch::{Scope, View, span_of};
+use crate::launch::{Scope, View, Writes, span_of};
 use crate::watch;
 
 /// # Safety
 /// `element` can be read.
 #[inline(always)]
 #[track_caller]
-unsafe fn read<T: Pod>(element: *const T) -> T {
+unsafe fn read<T: Copy + 'static>(element: *const T) -> T {
     watch::access(element, false);
     // SAFETY: that is the caller's promise.
     unsafe { *element }
@@ -42,7 +40,7 @@ macro_rules! input {
             launch: PhantomData<&'a [T]>,
         }
 
-        impl<'a, T: Pod> $view<'a, T> {
+        impl<'a, T: Copy + 'static> $view<'a, T> {
             $(
                 #[doc = concat!("The number of elements along `", stringify!($at), "`.")]
                 #[inline(always)]
@@ -85,7 +83,7 @@ macro_rules! input {
             }
         }
 
-        impl<T: Pod> $around<'_, T> {
+        impl<T: Copy + 'static> $around<'_, T> {
             /// The element itself.
             #[inline(always)]
             #[track_caller]
@@ -120,11 +118,12 @@ macro_rules! input {
         }
 
         // SAFETY: nobody writes.
-        unsafe impl<T: Pod> View for $view<'static, T> {
+        unsafe impl<T: Copy + 'static> View for $view<'static, T> {
             type Element = T;
             type Borrowed<'a> = $view<'a, T>;
             type Extent = [usize; $words];
             const KIND: &str = $kind;
+            const WRITES: Writes = Writes::Nothing;
 
             fn span([$($side,)* $($pitch),*]: [usize; $words]) -> usize {
                 let ([width, others @ ..], pitches) = ([$($side),*], [$($pitch),*]);
@@ -186,7 +185,7 @@ input! {
     z dz depth Axis::new(depth, layer_pitch), b"z is \xFF but the depth is \xFF";
 }
 
-impl<'a, T: Pod> Input2d<'a, T> {
+impl<'a, T: Copy + 'static> Input2d<'a, T> {
     /// One row, to index or to [walk](crate::Walk).
     ///
     /// # Panics

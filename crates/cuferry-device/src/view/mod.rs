@@ -35,6 +35,7 @@ pub use rows::{RowPerBlock, RowPerWarp};
 pub use runs::Runs;
 pub(crate) use walk::Team;
 pub use walk::Walk;
+#[cfg(cuferry_build)]
 pub(crate) use wide::Quad;
 pub use zip::{Zip, Zippable};
 

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use super::Elements;
 use super::division::LARGEST_GROUP;
 use super::zip::{Lanes, Zip, Zippable};
-use crate::launch::{Scope, View};
+use crate::launch::{Scope, View, Writes};
 use crate::watch;
 
 const LARGEST_OUTPUT: usize = 256;
@@ -32,8 +32,8 @@ pub struct InElements<'a, T>(Elements<'a, T>);
 pub struct OutElements<'a, T>(Elements<'a, T>, &'a Cell<bool>);
 
 macro_rules! like_elements {
-    ($view:ident, $item:ty) => {
-        impl<T: Pod> $view<'_, T> {
+    ($view:ident, $bound:path, $item:ty) => {
+        impl<T: $bound + 'static> $view<'_, T> {
             /// The length of the whole array.
             #[inline(always)]
             pub fn len(&self) -> usize {
@@ -63,12 +63,12 @@ macro_rules! like_elements {
             }
         }
 
-        impl<T: Pod> Zippable for $view<'_, T> {}
+        impl<T: $bound + 'static> Zippable for $view<'_, T> {}
     };
 }
 
-like_elements!(InElements, T);
-like_elements!(OutElements, &mut T);
+like_elements!(InElements, Copy, T);
+like_elements!(OutElements, Pod, &mut T);
 
 /// The items of [`Lanes`] that do not depend on the way.
 macro_rules! lanes_of_elements {
@@ -87,7 +87,7 @@ macro_rules! lanes_of_elements {
     };
 }
 
-impl<T: Pod> Lanes for InElements<'_, T> {
+impl<T: Copy + 'static> Lanes for InElements<'_, T> {
     type Item<'e> = T;
     const LARGEST_ELEMENT: usize = size_of::<T>();
     lanes_of_elements!();
@@ -98,11 +98,14 @@ impl<T: Pod> Lanes for InElements<'_, T> {
     }
 
     #[inline(always)]
+    fn tell_of(&self, index: usize) {
+        watch::moves(self.0.origin.wrapping_add(index), align_of::<T>(), false);
+    }
+
+    #[inline(always)]
     unsafe fn element<'e>(&self, index: usize) -> Self::Item<'e> {
-        let element = self.0.origin.wrapping_add(index);
-        watch::moves(element, align_of::<T>(), false);
         // SAFETY: the element exists, and nothing writes it.
-        unsafe { *element }
+        unsafe { *self.0.origin.wrapping_add(index) }
     }
 
     #[inline(always)]
@@ -136,9 +139,13 @@ impl<T: Pod> Lanes for OutElements<'_, T> {
     }
 
     #[inline(always)]
+    fn tell_of(&self, index: usize) {
+        watch::moves(self.0.origin.wrapping_add(index), align_of::<T>(), true);
+    }
+
+    #[inline(always)]
     unsafe fn element<'e>(&self, index: usize) -> &'e mut T {
         let element = self.0.origin.wrapping_add(index);
-        watch::moves(element, align_of::<T>(), true);
         // SAFETY: the element exists and is this thread's alone.
         unsafe {
             element.write(T::zeroed());
@@ -159,11 +166,12 @@ impl<T: Pod> Lanes for OutElements<'_, T> {
 }
 
 // SAFETY: nobody writes.
-unsafe impl<T: Pod> View for InElements<'static, T> {
+unsafe impl<T: Copy + 'static> View for InElements<'static, T> {
     type Element = T;
     type Borrowed<'a> = InElements<'a, T>;
     type Extent = [usize; 1];
     const KIND: &'static str = "input elements";
+    const WRITES: Writes = Writes::Nothing;
     const LANES: usize = Elements::<T>::LANES;
 
     fn span(extent: [usize; 1]) -> usize {
@@ -186,6 +194,7 @@ unsafe impl<T: Pod> View for OutElements<'static, T> {
     type Borrowed<'a> = OutElements<'a, T>;
     type Extent = [usize; 1];
     const KIND: &'static str = "output elements";
+    const WRITES: Writes = Writes::Elements;
     const LANES: usize = Elements::<T>::LANES;
 
     fn span(extent: [usize; 1]) -> usize {

@@ -45,7 +45,7 @@ macro_rules! row_view {
             /// If the lengths differ.
             #[inline(always)]
             #[track_caller]
-            pub fn zip<'b, U: Pod>(&mut self, other: &'b [U]) -> Walk<(Elements<'_, T>, &'b [U])> {
+            pub fn zip<'b, U: Copy + 'static>(&mut self, other: &'b [U]) -> Walk<(Elements<'_, T>, &'b [U])> {
                 self.walk().zip(other)
             }
 

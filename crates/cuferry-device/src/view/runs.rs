@@ -47,7 +47,7 @@ impl<'a, T, const N: usize> Runs<'a, T, N> {
     }
 }
 
-impl<T: Pod, const N: usize> Runs<'_, T, N> {
+impl<T: Copy, const N: usize> Runs<'_, T, N> {
     /// Reads a run.
     #[inline(always)]
     #[track_caller]

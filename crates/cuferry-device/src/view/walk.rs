@@ -1,7 +1,5 @@
 //! Shares out arrays among a warp, a block or the grid.
 
-use bytemuck::Pod;
-
 use super::division::{LARGEST_GROUP, as_function, lanes_for, skew_at};
 use super::zip::{Lanes, require_equal_lengths};
 use crate::watch::{Among, Share};
@@ -69,7 +67,7 @@ pub struct Walk<A> {
     count: usize,
 }
 
-impl<'a, T: Pod> Walk<&'a [T]> {
+impl<'a, T: Copy + 'static> Walk<&'a [T]> {
     #[inline(always)]
     pub(crate) fn reading(values: &'a [T], team: Team) -> Self {
         // SAFETY: these are the slice's own elements, and a walk does not write a slice.
@@ -96,7 +94,7 @@ impl<A: Lanes> Walk<A> {
     /// If the lengths differ.
     #[inline(always)]
     #[track_caller]
-    pub fn zip<U: Pod>(self, other: &[U]) -> Walk<(A, &[U])> {
+    pub fn zip<U: Copy + 'static>(self, other: &[U]) -> Walk<(A, &[U])> {
         let Self { arrays, team, lanes, head, count } = self;
         require_equal_lengths(arrays.whole_len(), other.len());
         Walk { arrays: (arrays, other), team, lanes, head, count }
@@ -146,6 +144,7 @@ impl<A: Lanes> Walk<A> {
             };
             for index in first..first + len {
                 arch::keep_loop_rolled();
+                arrays.tell_of(index);
                 // SAFETY: the index is below `count`, and belongs to this turn alone.
                 visit(index, unsafe { arrays.element(index) });
             }

@@ -1,7 +1,9 @@
 //! Moves a group of elements with the widest instructions that its size allows.
 //!
 //! Going through whole words, and not only promising alignment, keeps the accesses wide even when
-//! the elements are single bytes or odd-sized structs.
+//! the elements are single bytes or odd-sized structs. A word is a `MaybeUninit`, since it may hold padding.
+
+use core::mem::MaybeUninit;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -21,7 +23,7 @@ pub fn is_aligned<G>(group: *const G) -> bool {
 /// # Safety
 /// `from` is readable. It [`is_aligned`], or `N` is 1 and it is aligned as a `T`.
 #[inline(always)]
-pub unsafe fn load_group<T: Pod, const N: usize>(from: *const [T; N]) -> [T; N] {
+pub unsafe fn load_group<T: Copy, const N: usize>(from: *const [T; N]) -> [T; N] {
     if N == 1 && !is_wide(from) {
         watch::moves(from, align_of::<T>(), false);
         // SAFETY: the caller vouches for `from`.
@@ -34,10 +36,14 @@ pub unsafe fn load_group<T: Pod, const N: usize>(from: *const [T; N]) -> [T; N] 
 /// # Safety
 /// `to` is writable, and aligned as for [`load_group`].
 #[inline(always)]
-pub unsafe fn store_group<T: Pod, const N: usize>(to: *mut [T; N], mut group: [T; N]) {
+pub unsafe fn store_group<T: Copy, const N: usize>(to: *mut [T; N], mut group: [T; N]) {
     // LLVM would leave out the bytes that the kernel has not changed, and store the rest one by one.
-    for word in bytemuck::bytes_of_mut(&mut group).as_chunks_mut().0 {
-        *word = crate::arch::opaque(u32::from_ne_bytes(*word)).to_ne_bytes();
+    for i in 0..size_of::<[T; N]>() / size_of::<u32>() {
+        // SAFETY: the word must lie in the group, as it does by the loop's bound. It is put back unchanged.
+        unsafe {
+            let word = (&raw mut group).cast::<MaybeUninit<u32>>().add(i);
+            word.write_unaligned(crate::arch::opaque(word.read_unaligned()));
+        }
     }
     if N == 1 && !is_wide(to) {
         watch::moves(to, align_of::<T>(), true);
@@ -60,12 +66,14 @@ fn is_wide<G>(group: *const G) -> bool {
 /// # Safety
 /// `from` is readable and [`is_aligned`].
 #[inline(always)]
-pub unsafe fn load_wide<G: Pod>(from: *const G) -> G {
+pub unsafe fn load_wide<G: Copy>(from: *const G) -> G {
     watch::moves(from, const { group_alignment(size_of::<G>()) }, false);
-    let mut group = G::zeroed();
-    // SAFETY: the caller vouches for `from`.
-    unsafe { copy::<G, true>(from, &raw mut group) };
-    group
+    let mut group = MaybeUninit::uninit();
+    // SAFETY: the caller vouches for `from`, and the copy writes all of the group.
+    unsafe {
+        copy::<G, true>(from, group.as_mut_ptr());
+        group.assume_init()
+    }
 }
 
 /// # Safety
@@ -77,7 +85,10 @@ unsafe fn copy<G, const LOAD: bool>(from: *const G, to: *mut G) {
             for i in 0..size_of::<G>() / size_of::<$word>() {
                 // SAFETY: the word's size divides the group's, and is the alignment promised.
                 unsafe {
-                    let (from, to) = (from.cast::<$word>().add(i), to.cast::<$word>().add(i));
+                    let (from, to) = (
+                        from.cast::<MaybeUninit<$word>>().add(i),
+                        to.cast::<MaybeUninit<$word>>().add(i),
+                    );
                     if LOAD {
                         to.write_unaligned(from.read())
                     } else {

@@ -1,7 +1,5 @@
 //! Walking several arrays in step.
 
-use bytemuck::Pod;
-
 use super::Elements;
 use super::division::Division;
 use super::wide::{is_aligned, load_group, store_group};
@@ -20,8 +18,8 @@ pub struct Zip<A, B> {
 /// items are `&mut T`, and a `&[T]` or an [`InElements`](super::InElements), whose items are `T`.
 pub trait Zippable: Lanes {}
 
-impl<T: Pod> Zippable for Elements<'_, T> {}
-impl<T: Pod> Zippable for &[T] {}
+impl<T: Copy + 'static> Zippable for Elements<'_, T> {}
+impl<T: Copy + 'static> Zippable for &[T] {}
 
 impl<A: Lanes, B: Zippable> Zip<A, B> {
     #[inline(always)]
@@ -78,12 +76,14 @@ pub trait Lanes {
     fn whole_len(&self) -> usize;
     fn is_aligned<const N: usize>(&self, index: usize) -> bool;
     fn lane<const N: usize>(group: &mut Self::Group<N>, lane: usize) -> Self::Item<'_>;
+    /// Tells the CPU device's checkers of the accesses that go with `element`.
+    fn tell_of(&self, index: usize);
     unsafe fn element<'e>(&self, index: usize) -> Self::Item<'e>;
     unsafe fn load<const N: usize>(&self, index: usize) -> Self::Group<N>;
     unsafe fn store<const N: usize>(&self, index: usize, group: Self::Group<N>);
 }
 
-impl<T: Pod> Lanes for Elements<'_, T> {
+impl<T: Copy + 'static> Lanes for Elements<'_, T> {
     type Item<'e> = &'e mut T;
     type Group<const N: usize> = [T; N];
     const LARGEST_ELEMENT: usize = size_of::<T>();
@@ -104,9 +104,13 @@ impl<T: Pod> Lanes for Elements<'_, T> {
     }
 
     #[inline(always)]
-    unsafe fn element<'e>(&self, index: usize) -> &'e mut T {
+    fn tell_of(&self, index: usize) {
         watch::moves(self.origin.wrapping_add(index), align_of::<T>(), false);
         watch::moves(self.origin.wrapping_add(index), align_of::<T>(), true);
+    }
+
+    #[inline(always)]
+    unsafe fn element<'e>(&self, index: usize) -> &'e mut T {
         // SAFETY: the element exists and is this thread's alone.
         unsafe { &mut *self.origin.wrapping_add(index) }
     }
@@ -124,7 +128,7 @@ impl<T: Pod> Lanes for Elements<'_, T> {
     }
 }
 
-impl<T: Pod> Lanes for &[T] {
+impl<T: Copy + 'static> Lanes for &[T] {
     type Item<'e> = T;
     type Group<const N: usize> = [T; N];
     const VIEWS: u64 = 0;
@@ -146,8 +150,12 @@ impl<T: Pod> Lanes for &[T] {
     }
 
     #[inline(always)]
-    unsafe fn element<'e>(&self, index: usize) -> Self::Item<'e> {
+    fn tell_of(&self, index: usize) {
         watch::moves(self.as_ptr().wrapping_add(index), align_of::<T>(), false);
+    }
+
+    #[inline(always)]
+    unsafe fn element<'e>(&self, index: usize) -> Self::Item<'e> {
         // SAFETY: the element exists.
         unsafe { *self.get_unchecked(index) }
     }
@@ -194,6 +202,12 @@ impl<A: Lanes, B: Lanes> Lanes for (A, B) {
     #[inline(always)]
     fn lane<const N: usize>(group: &mut Self::Group<N>, lane: usize) -> Self::Item<'_> {
         (A::lane(&mut group.0, lane), B::lane(&mut group.1, lane))
+    }
+
+    #[inline(always)]
+    fn tell_of(&self, index: usize) {
+        self.0.tell_of(index);
+        self.1.tell_of(index);
     }
 
     #[inline(always)]

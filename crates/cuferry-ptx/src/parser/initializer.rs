@@ -5,11 +5,11 @@ use super::layout::Element;
 use crate::error::{Cause, Result};
 use crate::lexer::{Kind, Token};
 
-/// The largest value that is kept. A table can be megabytes long, and is only stepped over.
-const MAX_KEPT_BYTES: usize = 64;
+/// The most zeros that are added to a value. Without a limit, one short line could ask for gigabytes.
+const MAX_PADDING: usize = 64;
 
 impl Parser<'_> {
-    /// Reads what follows the `=`, and gives its bytes if they are few and all known.
+    /// Reads what follows the `=`, and gives its bytes if they are all known.
     /// An unstated first extent in `shape` is filled in from the number of elements.
     ///
     /// Braces nest exactly as deep as `shape` is long. The open ones are kept in a `Vec` rather
@@ -93,7 +93,7 @@ fn is_in_value(token: Token<'_>) -> bool {
     }
 }
 
-/// The bytes of a variable, for as long as they are few and certain.
+/// The bytes of a variable, for as long as they are certain.
 struct Image {
     bytes: Option<Vec<u8>>,
     has_gap: bool,
@@ -113,7 +113,7 @@ impl Image {
     /// Like ptxas, this cuts the 64-bit value down to `size` bytes, or extends it with zeros.
     fn push(&mut self, value: Option<u64>, size: u64) {
         match (&mut self.bytes, value) {
-            (Some(bytes), Some(value)) if !self.has_gap && bytes.len() < MAX_KEPT_BYTES => {
+            (Some(bytes), Some(value)) if !self.has_gap => {
                 bytes.extend(&u128::from(value).to_le_bytes()[..size as usize]);
             }
             _ => self.bytes = None,
@@ -121,8 +121,8 @@ impl Image {
     }
 
     fn padded_to(self, size: u64) -> Option<Vec<u8>> {
-        let size = usize::try_from(size).ok().filter(|&size| size <= MAX_KEPT_BYTES)?;
         let mut bytes = self.bytes?;
+        let size = usize::try_from(size).ok().filter(|&size| size <= bytes.len() + MAX_PADDING)?;
         bytes.resize(size, 0);
         Some(bytes)
     }

@@ -1,10 +1,12 @@
 //! What a queue can be told to do.
 
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{Address, Function};
+use crate::bytes::{self, Bytes};
 
 #[derive(Clone, Copy)]
 pub enum Command<'a> {
@@ -38,7 +40,7 @@ pub struct Launch<'a> {
     pub block: [u32; 3],
     pub shared_bytes: usize,
     /// The bytes of each parameter. They are copied before `enqueue` returns.
-    pub arguments: &'a [&'a [u8]],
+    pub arguments: &'a [&'a Bytes],
     /// `None` for a foreign kernel.
     pub header: Option<Header>,
 }
@@ -96,8 +98,8 @@ impl Rectangle {
 impl Launch<'_> {
     /// All that the kernel is passed.
     #[inline]
-    pub(super) fn arguments_and_header(&self) -> impl Iterator<Item = &[u8]> {
-        self.arguments.iter().copied().chain(self.header.as_ref().map(bytemuck::bytes_of))
+    pub(super) fn arguments_and_header(&self) -> impl Iterator<Item = &Bytes> {
+        self.arguments.iter().copied().chain(self.header.as_ref().map(bytes::of_one))
     }
 }
 
@@ -116,7 +118,7 @@ pub struct SavedLaunch {
     grid: [u32; 3],
     block: [u32; 3],
     shared_bytes: usize,
-    arguments: Vec<Vec<u8>>,
+    arguments: Vec<Vec<MaybeUninit<u8>>>,
     header: Option<Header>,
 }
 

@@ -12,12 +12,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use command::{Command, Header, Launch, Rectangle, SavedCommand};
-pub use cpu::{Cpu, Writers};
+pub use cpu::{AccessKind, CostReport, Cpu, LineCost};
 pub use cuda::{Cuda, OUT_OF_MEMORY, is_fatal};
 use cuferry_device::__private::{Entry, SymbolInfo};
 use cuferry_ptx::Declarations;
 
-use crate::{CostReport, DeviceInfo, Finding, Result};
+use crate::{DeviceInfo, Finding, Result};
 
 /// Host and device memory share one address space, so an address says which it is in.
 pub type Address = u64;
@@ -129,6 +129,8 @@ pub struct Needs {
     pub stack_bytes: usize,
     /// Whether the PTX gives a thread one element of an `Elements` at a time, and not a group.
     pub takes_single_elements: bool,
+    /// Whether it could not tell if its `Elements` were shared out in another way.
+    pub has_independent_elements: bool,
 }
 
 /// A kernel, in the form that its own back end knows.

@@ -1,15 +1,16 @@
 //! Everything that can go wrong.
 
+mod finding;
 mod launch;
 mod wording;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub use self::finding::{Finding, FindingKind, Site};
 pub use self::launch::{KernelPanic, Launched};
 pub(crate) use self::wording::START_DRIVER;
 use self::wording::{driver_help, length_mismatch, nearest_names, shortage, suspects};
-use crate::Finding;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

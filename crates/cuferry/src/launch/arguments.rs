@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64};
 
-use bytemuck::Pod;
 use cuferry_device::{Cells, DynamicShared, Elements, InElements, OutElements, PerBlock};
 
 use super::list::{ArgumentList, Cover, Value};
+use crate::backend::ALIGNMENT;
 use crate::memory::HasRegion;
 use crate::order::Access;
 use crate::{Buffer, Slice, Writable};
@@ -14,18 +14,21 @@ use crate::{Buffer, Slice, Writable};
 ///
 /// | `P` | Argument |
 /// |---|---|
-/// | a `Pod` value | the value |
+/// | a value | the value |
 /// | `&[T]`, `InElements<T>`, `*const T` | `&Buffer<T>`, a read-only [`Slice`], or `&` any slice of a buffer |
 /// | `Elements<T>`, `OutElements<T>`, `Cells<T>`, `PerBlock<T>`, `&[AtomicU32]`, `*mut T` | `&mut Buffer<T>`, or a writable [`Slice`] or `&mut` one |
 /// | `Input2d<T>` | a read-only [`Matrix`](crate::Matrix), or `&` any matrix of a buffer |
 /// | `PerTile<T, W, H>`, `RowPerBlock<T>`, `RowPerWarp<T>` | a writable [`Matrix`](crate::Matrix) or `&mut` one |
 /// | `Input3d<T>`, `PerTile3d<T, D>` | likewise, a [`Matrix3d`](crate::Matrix3d) |
+/// | `Option<&[T]>` | `Some(&buffer)`, `None`, or a read-only [`Slice`] with no `Some` |
 /// | `DynamicShared<T>` | [`SharedLen`] |
+/// | a struct `Scene` that derives `Parameter` | a `SceneArgument`, with one of these in each field |
 #[diagnostic::on_unimplemented(
     message = "the kernel takes `{P}`, which `{Self}` cannot be passed for",
     note = "pass a value of exactly that type, `&buffer` for `&[T]`, and `&mut buffer` for a view that the kernel writes",
     note = "a `PerTile` takes `buffer.matrix_mut(width)?`, and a `DynamicShared` takes `SharedLen(len)`",
     note = "an `Input2d` takes `buffer.matrix(width)?`, and a 3-D view takes a matrix's `layers(height)?`",
+    note = "an `Option<&[T]>` takes `Some(&buffer)`, `None` or a slice, and a struct `Scene<'_>` takes a `SceneArgument`",
     note = "a kernel cannot reach host memory: `stream.upload(..)` it first"
 )]
 pub trait Argument<P> {
@@ -48,17 +51,7 @@ pub trait Arguments<P> {
 #[derive(Clone, Copy, Debug)]
 pub struct SharedLen(pub usize);
 
-impl<T: Pod> Argument<T> for T {
-    #[inline]
-    fn pack<'a>(&'a self, list: &mut ArgumentList<'a>) {
-        // The compiler leaves a zero-sized parameter out of the kernel's list.
-        if size_of::<T>() > 0 {
-            list.values.push(Value::Bytes(bytemuck::bytes_of(self)));
-        }
-    }
-}
-
-impl<T: Pod> Argument<DynamicShared<'_, T>> for SharedLen {
+impl<T: Copy> Argument<DynamicShared<'_, T>> for SharedLen {
     fn pack<'a>(&'a self, list: &mut ArgumentList<'a>) {
         // Every view arrives as an address and a length. This one's address is the hardware's to choose.
         list.values.extend([Value::Word(0), Value::Word(self.0 as u64)]);
@@ -68,7 +61,7 @@ impl<T: Pod> Argument<DynamicShared<'_, T>> for SharedLen {
 
 macro_rules! flat_argument {
     ([$($generic:ident)?] $element:ty: $host:ty => $parameter:ty, $access:ident, $words:literal, $cover:ident) => {
-        impl<$($generic: Pod)?> Argument<$parameter> for $host {
+        impl<$($generic: Copy)?> Argument<$parameter> for $host {
             #[inline]
             fn pack<'a>(&'a self, list: &mut ArgumentList<'a>) {
                 let region = self.region();
@@ -110,10 +103,29 @@ output!([] i32: &[AtomicI32], Modify, 1, Threads);
 output!([] u64: &[AtomicU64], Modify, 1, Threads);
 output!([] i64: &[AtomicI64], Modify, 1, Threads);
 
+// This is the only impl for an `Option`, so that a plain `None` has a type.
+impl<T: Copy> Argument<Option<&[T]>> for Option<&Buffer<T>> {
+    fn pack<'a>(&'a self, list: &mut ArgumentList<'a>) {
+        match self {
+            Some(buffer) => Argument::<&[T]>::pack(buffer, list),
+            // Even an empty slice needs an aligned address that is not null.
+            None => list.values.extend([Value::Word(ALIGNMENT as u64), Value::Word(0)]),
+        }
+        list.values.push(Value::Word(self.is_some().into()));
+    }
+}
+
+impl<T: Copy> Argument<Option<&[T]>> for Slice<'_, T> {
+    fn pack<'a>(&'a self, list: &mut ArgumentList<'a>) {
+        Argument::<&[T]>::pack(self, list);
+        list.values.push(Value::Word(1));
+    }
+}
+
 /// The parameters of a kernel that [`Kernel::apply`](crate::Kernel::apply) can run.
 pub trait StartsWithElements {
     /// The `T` of the first, which is an `Elements<T>`.
-    type Element: Pod;
+    type Element: Copy;
     /// A tuple of the others.
     type Rest;
 }
@@ -154,7 +166,7 @@ macro_rules! tuple {
             }
         }
 
-        impl<T: Pod, $($parameter),*> StartsWithElements for (Elements<'_, T>, $($parameter,)*) {
+        impl<T: Copy, $($parameter),*> StartsWithElements for (Elements<'_, T>, $($parameter,)*) {
             type Element = T;
             type Rest = ($($parameter,)*);
         }

@@ -1,14 +1,10 @@
 //! The ways to write the size of a grid or a block.
 
-/// A size in one, two or three dimensions.
-///
-/// | Axes | From `u32`s | From lengths |
-/// |---|---|---|
-/// | 1 | `4` | `data.len() / 256` |
-/// | 2 or 3 | `(8, 8)` | `[width / 16, height / 16]` |
+/// A size in one, two or three dimensions: `4`, `(width / 16, 8)` or `[width / 16, height / 16]`. Each number is
+/// a `u32` or a `usize`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the size of a grid or a block",
-    note = "write a `u32` or a `usize`, a tuple of `u32`s, or an array of `usize`s: `[width / 16, height / 16]`"
+    note = "write a `u32` or a `usize`, or a tuple or an array of two or three"
 )]
 pub trait Dimensions {
     /// The size along x, y and z.
@@ -18,30 +14,34 @@ pub trait Dimensions {
 /// Stands for any size that a `u32` cannot hold. It is over every limit.
 pub const OUT_OF_RANGE: u32 = u32::MAX;
 
-fn narrow(size: impl TryInto<u32>) -> u32 {
-    size.try_into().unwrap_or(OUT_OF_RANGE)
+/// The size along one axis. Where several types would do, a literal is an `i32`.
+pub trait Size: TryInto<u32> {
+    #[inline]
+    fn narrow(self) -> u32 {
+        self.try_into().unwrap_or(OUT_OF_RANGE)
+    }
 }
 
+impl Size for u32 {}
+impl Size for i32 {}
+impl Size for usize {}
+
 macro_rules! dimensions {
-    ($($type:ty: |$size:pat_param| $xyz:expr;)*) => {$(
-        impl Dimensions for $type {
+    ($(<$($axis:ident),*> $type:ty: |$size:pat_param| [$($along:expr),*];)*) => {$(
+        impl<$($axis: Size),*> Dimensions for $type {
             #[inline]
             fn xyz(self) -> [u32; 3] {
                 let $size = self;
-                $xyz.map(narrow)
+                [$($along.narrow()),*]
             }
         }
     )*};
 }
 
-// Where several types would do, a literal is an `i32`. Tuples and arrays have one type each, so that
-// `(x.try_into()?, 1)` knows what to convert to.
 dimensions! {
-    u32: |x| [x, 1, 1];
-    i32: |x| [x, 1, 1];
-    usize: |x| [x, 1, 1];
-    (u32, u32): |(x, y)| [x, y, 1];
-    (u32, u32, u32): |(x, y, z)| [x, y, z];
-    [usize; 2]: |[x, y]| [x, y, 1];
-    [usize; 3]: |xyz| xyz;
+    <X> X: |x| [x, 1, 1];
+    <X, Y> (X, Y): |(x, y)| [x, y, 1];
+    <X, Y, Z> (X, Y, Z): |(x, y, z)| [x, y, z];
+    <X> [X; 2]: |[x, y]| [x, y, 1];
+    <X> [X; 3]: |[x, y, z]| [x, y, z];
 }

@@ -1,10 +1,8 @@
 //! Which host value goes with which kernel parameter in a pipeline.
 
-use bytemuck::Pod;
 use cuferry_device::{Elements, InElements, OutElements};
 
-use super::Argument;
-use super::arguments::for_each_tuple;
+use super::arguments::{Argument, Arguments, StartsWithElements, for_each_tuple};
 use super::list::{ArgumentList, Value};
 use crate::backend::{ALIGNMENT, Address};
 use crate::staging::Column;
@@ -56,11 +54,11 @@ pub(super) struct Blank {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn add_input<T: Pod>(&mut self, values: &'a [T]) {
+    fn add_input<T: Copy>(&mut self, values: &'a [T]) {
         self.add_column::<T>(values.as_ptr() as Address, values.len(), [true, false]);
     }
 
-    pub(super) fn add_output<T: Pod>(&mut self, values: &'a mut [T], goes_up: bool) {
+    fn add_output<T: Copy>(&mut self, values: &'a mut [T], goes_up: bool) {
         self.add_column::<T>(values.as_mut_ptr() as Address, values.len(), [goes_up, true]);
     }
 
@@ -85,7 +83,7 @@ impl<P, A: Argument<P>> PipelineArgument<P> for A {
 
 macro_rules! host_slices {
     ($($parameter:ident: $host:ty => $add:ident($($goes_up:literal)?);)*) => {$(
-        impl<T: Pod> PipelineArgument<$parameter<'_, T>> for $host {
+        impl<T: Copy> PipelineArgument<$parameter<'_, T>> for $host {
             fn add_to<'a>(values: &'a mut Self, plan: &mut Plan<'a>) {
                 plan.$add::<T>(values, $($goes_up)?);
             }
@@ -100,6 +98,20 @@ host_slices! {
     OutElements: &mut Vec<T> => add_output(false);
     Elements: &mut [T] => add_output(true);
     Elements: &mut Vec<T> => add_output(true);
+}
+
+/// A slice for the kernel's first parameter, and a tuple of its other arguments.
+pub struct InPlace<'v, T, Others>(pub &'v mut [T], pub Others);
+
+#[diagnostic::do_not_recommend]
+impl<P: StartsWithElements, Others: Arguments<P::Rest>> PipelineArguments<P>
+    for InPlace<'_, P::Element, Others>
+{
+    fn add_all_to<'a>(InPlace(values, others): &'a mut Self, plan: &mut Plan<'a>) {
+        plan.list.position += 1;
+        plan.add_output(values, true);
+        others.pack_all(&mut plan.list);
+    }
 }
 
 macro_rules! tuple {

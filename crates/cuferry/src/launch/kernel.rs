@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::arguments::StartsWithElements;
-use super::host_slices::Plan;
+use super::host_slices::{InPlace, Plan};
 use super::launcher::Launcher;
 use super::list::ArgumentList;
 use super::{Arguments, PipelineArguments, Shape, pipeline};
@@ -132,12 +132,7 @@ impl<P: StartsWithElements> Kernel<P> {
         values: &mut [P::Element],
         others: impl Arguments<P::Rest> + Copy,
     ) -> Result<()> {
-        let mut plan = Plan::default();
-        plan.list.position = 1;
-        plan.add_output(values, true);
-        others.pack_all(&mut plan.list);
-        // SAFETY: the kernel is safe, and the types match.
-        unsafe { pipeline::run(&self.launcher, stream, plan) }
+        self.pipeline(stream, InPlace(values, others))
     }
 }
 

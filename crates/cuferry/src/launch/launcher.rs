@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::list::{ArgumentList, BufferArgument, Cover};
 use super::{Shape, coverage, stack};
 use crate::backend::{Command, Function, Header, Launch, Needs};
-use crate::loaded::Loaded;
+use crate::launch::loaded::Loaded;
 use crate::order::{Access, Context, Resource, Span, Use};
 use crate::{Error, Result, Stream};
 
@@ -66,6 +66,11 @@ impl Launcher {
             dynamic_shared_bytes: most_shared_bytes,
             stack_bytes: stack::bytes_for_calls(module, name),
             takes_single_elements: module.has_fact(format_args!("single_elements_in_{name}")),
+            has_independent_elements: module
+                .has_fact(format_args!("independent_elements_in_{name}"))
+                && native.is_some_and(|(signature, _)| signature.writes_only_elements)
+                && static_shared == 0
+                && symbols.iter().all(|(_, access, _)| *access == Access::Read),
         };
         let (signature, entry) = native.unzip();
         let title = signature.map_or(name, |signature| signature.title);
@@ -233,7 +238,7 @@ impl Launcher {
         for (span, access, resource) in &self.symbols {
             uses.push(Use { resource: resource.as_ref(), ..Use::unordered(span.clone(), *access) });
         }
-        let mut arguments = SmallVec::<[&[u8]; 40]>::new();
+        let mut arguments = SmallVec::<[&_; 40]>::new();
         list.values.iter().for_each(|value| arguments.push(value.bytes()));
 
         // The queue gives each launch its report.

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::guards::Guarded;
+use crate::bytes::{self, Bytes};
+use crate::memory::guards::Guarded;
 use crate::memory::{Owner, Region};
 use crate::order::Access;
 
@@ -22,14 +23,14 @@ pub struct ArgumentList<'a> {
 #[derive(Clone)]
 pub enum Value<'a> {
     Word(u64),
-    Bytes(&'a [u8]),
+    Bytes(&'a Bytes),
 }
 
 impl Value<'_> {
     #[inline]
-    pub(crate) fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &Bytes {
         match self {
-            Self::Word(word) => bytemuck::bytes_of(word),
+            Self::Word(word) => bytes::of_one(word),
             Self::Bytes(bytes) => bytes,
         }
     }

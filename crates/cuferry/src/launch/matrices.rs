@@ -1,6 +1,5 @@
 //! Which matrix goes with which 2-D or 3-D kernel parameter.
 
-use bytemuck::Pod;
 use cuferry_device::{Input2d, Input3d, PerTile, PerTile3d, RowPerBlock, RowPerWarp};
 
 use super::Argument;
@@ -12,7 +11,7 @@ use crate::{Matrix, Matrix3d, Writable};
 /// Lets each of the `$host` types stand for a parameter, which the body packs.
 macro_rules! arguments {
     (@ [$($constant:ident)*] $parameter:ty, $host:ty, $matrix:ident, $list:ident, $body:block) => {
-        impl<T: Pod, $(const $constant: usize),*> Argument<$parameter> for $host {
+        impl<T: Copy, $(const $constant: usize),*> Argument<$parameter> for $host {
             fn pack<'a>(&'a self, $list: &mut ArgumentList<'a>) {
                 let $matrix = self;
                 $body
@@ -55,11 +54,11 @@ arguments!([] RowPerWarp<'_, T>: Matrix<'_, T, Writable>, &mut Matrix<'_, T, Wri
 });
 
 /// The width, the height, and the bytes from one row to the next.
-fn extent_2d<T: Pod, A>(matrix: &Matrix<T, A>) -> [usize; 3] {
+fn extent_2d<T: Copy, A>(matrix: &Matrix<T, A>) -> [usize; 3] {
     [matrix.width(), matrix.height(), matrix.region().pitch]
 }
 
-fn pack_3d<'a, T: Pod, A>(
+fn pack_3d<'a, T: Copy, A>(
     matrix: &'a Matrix3d<T, A>,
     list: &mut ArgumentList<'a>,
     access: Access,

@@ -3,10 +3,12 @@
 mod arguments;
 mod coverage;
 mod dimensions;
+mod fields;
 mod host_slices;
 mod kernel;
 mod launcher;
 mod list;
+pub mod loaded;
 mod matrices;
 mod pipeline;
 mod shape;

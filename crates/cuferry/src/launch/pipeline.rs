@@ -10,8 +10,8 @@ use crate::backend::Address;
 use crate::memory::Allocation;
 use crate::order::{Access, OrderedQueue, Span};
 use crate::staging::{Layout, Slot, Way, row_bytes};
-use crate::stream::SMALL_DOWNLOAD_BYTES;
-use crate::tape::Sink;
+use crate::stream::tape::Sink;
+use crate::stream::{SMALL_DOWNLOAD_BYTES, all_or_nothing};
 use crate::{Result, Stream};
 
 struct Pipeline<'k, 'a> {
@@ -204,7 +204,14 @@ impl<'a> Pipeline<'_, 'a> {
                 layout.parts(chunk, way).filter(|part| part.bytes > 0).try_for_each(|part| {
                     let device = on_device.address + part.offset as u64;
                     // SAFETY: the plan borrows the column, and no launch is running on the memory.
-                    unsafe { queue.run_unordered(&way.copy(part.host, device, part.bytes)) }
+                    unsafe {
+                        let copy = |host| queue.run_unordered(&way.copy(host, device, part.bytes));
+                        if way == Way::Up {
+                            copy(part.host)
+                        } else {
+                            all_or_nothing(part.host, part.bytes, copy)
+                        }
+                    }
                 })
             };
             copy(Way::Up)?;

@@ -1,6 +1,6 @@
 //! The stack that a kernel needs where the driver cannot work it out.
 
-use crate::loaded::Loaded;
+use crate::launch::loaded::Loaded;
 
 /// `core::fmt` calls through pointers, and formatting a float overflows the driver's usual 1 KiB.
 const FORMATTING_BYTES: usize = 8 << 10;

@@ -3,9 +3,10 @@
 use std::any::type_name;
 use std::sync::Arc;
 
+use super::guards;
 use crate::backend::{ALIGNMENT, Address, Place};
 use crate::order::{Context, QueueId, Resource, Span};
-use crate::{Error, Result, guards};
+use crate::{Error, Result};
 
 pub struct Allocation {
     /// It frees the memory, once no recording holds it either.

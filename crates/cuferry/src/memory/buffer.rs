@@ -4,11 +4,22 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-use bytemuck::Pod;
+use bytemuck::Zeroable;
 use cust::memory::{DeviceCopy, DevicePointer};
 
 use super::{Allocation, CanRead, CanWrite, HasRegion, Matrix, Region, Slice, Writable};
 use crate::Result;
+
+/// A [`Zeroable`] type: every `Pod`, a `bool`, and any other of which zeros are a value.
+#[diagnostic::on_unimplemented(
+    message = "zeros may not be a valid `{Self}`",
+    label = "not `Zeroable` and `Copy`",
+    note = "upload the first values, as in `stream.upload(&vec![first; len])`, or derive `bytemuck::Zeroable`"
+)]
+pub trait ValidAsZeros: Zeroable + Copy {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Zeroable + Copy> ValidAsZeros for T {}
 
 /// An array in device memory, made by [`Stream::upload`](crate::Stream::upload) or
 /// [`Stream::zeros`](crate::Stream::zeros).
@@ -20,7 +31,7 @@ pub struct Buffer<T> {
     element: PhantomData<T>,
 }
 
-impl<T: Pod> Buffer<T> {
+impl<T: Copy> Buffer<T> {
     pub(crate) fn holding(allocation: Allocation) -> Self {
         Self { allocation, element: PhantomData }
     }
@@ -118,7 +129,7 @@ impl<T: Pod> Buffer<T> {
 
 /// The address, as `cust` types it. Using it is ordered only inside
 /// [`Stream::lend`](crate::Stream::lend).
-impl<T: Pod + DeviceCopy> From<&Buffer<T>> for DevicePointer<T> {
+impl<T: DeviceCopy> From<&Buffer<T>> for DevicePointer<T> {
     fn from(buffer: &Buffer<T>) -> Self {
         Self::from_raw(buffer.allocation.address)
     }
@@ -130,10 +141,10 @@ impl<T> HasRegion for Buffer<T> {
     }
 }
 
-impl<T: Pod> CanRead<T> for &Buffer<T> {}
-impl<T: Pod> CanWrite<T> for &mut Buffer<T> {}
+impl<T: Copy> CanRead<T> for &Buffer<T> {}
+impl<T: Copy> CanWrite<T> for &mut Buffer<T> {}
 
-impl<T: Pod> fmt::Debug for Buffer<T> {
+impl<T: Copy> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Buffer").field("len", &self.len()).finish_non_exhaustive()
     }

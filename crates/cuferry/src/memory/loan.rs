@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use bytemuck::Pod;
-
 use super::{Destination, HasRegion, Region, Source};
 use crate::order::{Access, Use};
 
@@ -25,7 +23,7 @@ impl<'a> Loan<'a> {
     /// let loan = Loan::read(buffer.slice(2..)?);
     /// # Ok::<(), cuferry::Error>(())
     /// ```
-    pub fn read<T: Pod>(memory: impl Source<T> + 'a) -> Self {
+    pub fn read<T: Copy>(memory: impl Source<T> + 'a) -> Self {
         Self { memory: Box::new(memory), access: Access::Read }
     }
 
@@ -39,7 +37,7 @@ impl<'a> Loan<'a> {
     /// let loan = Loan::write(&mut buffer);
     /// # Ok::<(), cuferry::Error>(())
     /// ```
-    pub fn write<T: Pod>(memory: impl Destination<T> + 'a) -> Self {
+    pub fn write<T: Copy>(memory: impl Destination<T> + 'a) -> Self {
         Self { memory: Box::new(memory), access: Access::Modify }
     }
 

@@ -4,10 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-use bytemuck::Pod;
-
 use super::{
-    CanRead, CanWrite, HasRegion, InModule, Matrix3d, ReadOnly, Region, Slice, Writable,
+    CanRead, CanWrite, HasRegion, InModule, Invariant, Matrix3d, ReadOnly, Region, Slice, Writable,
     checked_range,
 };
 use crate::Result;
@@ -29,10 +27,10 @@ use crate::Result;
 #[derive(Clone, Copy)]
 pub struct Matrix<'a, T, A = ReadOnly> {
     region: Region<'a>,
-    types: PhantomData<(T, A)>,
+    types: PhantomData<(Invariant<T>, A)>,
 }
 
-impl<'a, T: Pod, A> Matrix<'a, T, A> {
+impl<'a, T: Copy, A> Matrix<'a, T, A> {
     pub(super) fn new(region: Region<'a>) -> Self {
         Self { region, types: PhantomData }
     }
@@ -125,13 +123,13 @@ impl<T, A> HasRegion for Matrix<'_, T, A> {
     }
 }
 
-impl<T: Pod, A> CanRead<T> for Matrix<'_, T, A> {}
-impl<T: Pod, A> CanRead<T> for &Matrix<'_, T, A> {}
-impl<T: Pod> CanWrite<T> for Matrix<'_, T, Writable> {}
-impl<T: Pod> CanWrite<T> for &mut Matrix<'_, T, Writable> {}
-impl<T: Pod> CanWrite<T> for Matrix<'_, T, InModule> {}
+impl<T: Copy, A> CanRead<T> for Matrix<'_, T, A> {}
+impl<T: Copy, A> CanRead<T> for &Matrix<'_, T, A> {}
+impl<T: Copy> CanWrite<T> for Matrix<'_, T, Writable> {}
+impl<T: Copy> CanWrite<T> for &mut Matrix<'_, T, Writable> {}
+impl<T: Copy> CanWrite<T> for Matrix<'_, T, InModule> {}
 
-impl<T: Pod, A> fmt::Debug for Matrix<'_, T, A> {
+impl<T: Copy, A> fmt::Debug for Matrix<'_, T, A> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Matrix")
             .field("width", &self.width())

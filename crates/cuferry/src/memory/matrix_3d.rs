@@ -4,9 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-use bytemuck::Pod;
-
-use super::{HasRegion, Matrix, ReadOnly, Region, checked_range};
+use super::{HasRegion, Invariant, Matrix, ReadOnly, Region, checked_range};
 use crate::{Error, Result};
 
 /// Elements in layers of rows, for a kernel's 3-D parameters. Made by [`Matrix::layers`], and `A` is
@@ -31,10 +29,10 @@ pub struct Matrix3d<'a, T, A = ReadOnly> {
     depth: usize,
     /// The rows from the start of one layer to the start of the next.
     rows_apart: usize,
-    types: PhantomData<(T, A)>,
+    types: PhantomData<(Invariant<T>, A)>,
 }
 
-impl<'a, T: Pod, A> Matrix3d<'a, T, A> {
+impl<'a, T: Copy, A> Matrix3d<'a, T, A> {
     pub(super) fn new(region: Region<'a>, height: usize) -> Result<Self> {
         if !region.rows.is_multiple_of(height) {
             return Err(Error::RaggedLayers { rows: region.rows, height });
@@ -128,7 +126,7 @@ impl<T, A> HasRegion for Matrix3d<'_, T, A> {
     }
 }
 
-impl<T: Pod, A> fmt::Debug for Matrix3d<'_, T, A> {
+impl<T: Copy, A> fmt::Debug for Matrix3d<'_, T, A> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Matrix3d")
             .field("width", &self.width())

@@ -4,7 +4,7 @@ use std::ops::RangeBounds;
 use std::sync::Arc;
 use std::{fmt, slice};
 
-use bytemuck::Pod;
+use bytemuck::Zeroable;
 
 use super::{Allocation, Buffer, CanRead, CanWrite, HasRegion, Region, Slice, Writable, byte_size};
 use crate::Result;
@@ -19,8 +19,11 @@ use crate::order::{Access, Context};
 /// can also take a slice of it, and then works across the bus.
 pub struct PinnedBuffer<T>(Buffer<T>);
 
-impl<T: Pod> PinnedBuffer<T> {
-    pub(crate) fn zeros(context: &Arc<Context>, len: usize) -> Result<Self> {
+impl<T: Copy> PinnedBuffer<T> {
+    pub(crate) fn zeros(context: &Arc<Context>, len: usize) -> Result<Self>
+    where
+        T: Zeroable,
+    {
         let allocation = Allocation::fresh(context, Place::Pinned, byte_size::<T>(len)?)?;
         // SAFETY: the memory is on the host, and nothing else knows of it yet.
         unsafe { (allocation.address as *mut u8).write_bytes(0, allocation.bytes) };
@@ -129,10 +132,10 @@ impl<T> HasRegion for PinnedBuffer<T> {
     }
 }
 
-impl<T: Pod> CanRead<T> for &PinnedBuffer<T> {}
-impl<T: Pod> CanWrite<T> for &mut PinnedBuffer<T> {}
+impl<T: Copy> CanRead<T> for &PinnedBuffer<T> {}
+impl<T: Copy> CanWrite<T> for &mut PinnedBuffer<T> {}
 
-impl<T: Pod> fmt::Debug for PinnedBuffer<T> {
+impl<T: Copy> fmt::Debug for PinnedBuffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("PinnedBuffer").field("len", &self.len()).finish_non_exhaustive()
     }

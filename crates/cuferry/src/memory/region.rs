@@ -4,7 +4,6 @@ use std::fmt;
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use parking_lot::RwLockWriteGuard;
 
 use super::Allocation;
@@ -19,7 +18,7 @@ use crate::{Error, Result};
     note = "both sides of a copy have one element type; `Slice::cast` changes it, with checks",
     note = "for a static, pass `module.symbol(&NAME)?`"
 )]
-pub trait Source<T: Pod>: CanRead<T> {}
+pub trait Source<T: Copy>: CanRead<T> {}
 
 /// What a copy can write: a `&mut` buffer, a slice or matrix made from one, or a symbol.
 #[diagnostic::on_unimplemented(
@@ -27,16 +26,19 @@ pub trait Source<T: Pod>: CanRead<T> {}
     note = "the destination must be mutable, and have the element type of the source",
     note = "for a static, pass `module.symbol(&NAME)?`"
 )]
-pub trait Destination<T: Pod>: CanWrite<T> {}
+pub trait Destination<T: Copy>: CanWrite<T> {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Pod, R: CanRead<T>> Source<T> for R {}
+impl<T: Copy, R: CanRead<T>> Source<T> for R {}
 #[diagnostic::do_not_recommend]
-impl<T: Pod, R: CanWrite<T>> Destination<T> for R {}
+impl<T: Copy, R: CanWrite<T>> Destination<T> for R {}
 
 // These cannot be named outside the crate, so nobody else can declare a view readable or writable.
 pub trait CanRead<T>: HasRegion {}
 pub trait CanWrite<T>: HasRegion {}
+
+/// For the element type of a view that may write. A subtype must not stand for it, as it must not in a `&mut [T]`.
+pub type Invariant<T> = (T, fn(T));
 
 pub trait HasRegion {
     fn region(&self) -> Region<'_>;

@@ -7,7 +7,7 @@ use std::ops::RangeBounds;
 
 use bytemuck::Pod;
 
-use super::{CanRead, CanWrite, HasRegion, Matrix, Region, checked_range};
+use super::{CanRead, CanWrite, HasRegion, Invariant, Matrix, Region, checked_range};
 use crate::{Error, Result};
 
 /// Marks a view of a shared borrow: like `&[T]`, it is `Copy` and can only be read.
@@ -26,10 +26,10 @@ pub struct InModule(PhantomData<*const ()>);
 #[derive(Clone, Copy)]
 pub struct Slice<'a, T, A = ReadOnly> {
     region: Region<'a>,
-    types: PhantomData<(T, A)>,
+    types: PhantomData<(Invariant<T>, A)>,
 }
 
-impl<'a, T: Pod, A> Slice<'a, T, A> {
+impl<'a, T: Copy, A> Slice<'a, T, A> {
     /// `region` is flat, holds whole aligned `T`s, and may be accessed as `A` says.
     pub(crate) fn new(region: Region<'a>) -> Self {
         const { assert!(size_of::<T>() > 0, "the elements of a slice cannot be zero-sized") };
@@ -84,7 +84,8 @@ impl<'a, T: Pod, A> Slice<'a, T, A> {
         Ok((Self::new(self.region).slice(..middle)?, self.slice(middle..)?))
     }
 
-    /// The same bytes as elements of another type, as `bytemuck::cast_slice` gives on the host.
+    /// The same bytes as elements of another type, as `bytemuck::cast_slice` gives on the host. Both
+    /// types are `Pod`: any other could have padding to show, or be given bytes that are none of its values.
     ///
     /// ```
     /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
@@ -95,7 +96,10 @@ impl<'a, T: Pod, A> Slice<'a, T, A> {
     ///
     /// # Errors
     /// If the bytes are not a whole number of `U`s, or are not aligned for one.
-    pub fn cast<U: Pod>(self) -> Result<Slice<'a, U, A>> {
+    pub fn cast<U: Pod>(self) -> Result<Slice<'a, U, A>>
+    where
+        T: Pod,
+    {
         let (bytes, address) = (self.region.bytes(), self.region.address);
         let reason = if !bytes.is_multiple_of(size_of::<U>()) {
             format!("{bytes} bytes are not a multiple of {}", size_of::<U>())
@@ -134,7 +138,7 @@ impl<'a, T: Pod, A> Slice<'a, T, A> {
     }
 }
 
-impl<T: Pod> Slice<'_, T, Writable> {
+impl<T: Copy> Slice<'_, T, Writable> {
     /// A shorter borrow of the same elements, for a call that would consume the slice.
     ///
     /// ```
@@ -170,13 +174,13 @@ impl<T, A> HasRegion for Slice<'_, T, A> {
     }
 }
 
-impl<T: Pod, A> CanRead<T> for Slice<'_, T, A> {}
-impl<T: Pod, A> CanRead<T> for &Slice<'_, T, A> {}
-impl<T: Pod> CanWrite<T> for Slice<'_, T, Writable> {}
-impl<T: Pod> CanWrite<T> for &mut Slice<'_, T, Writable> {}
-impl<T: Pod> CanWrite<T> for Slice<'_, T, InModule> {}
+impl<T: Copy, A> CanRead<T> for Slice<'_, T, A> {}
+impl<T: Copy, A> CanRead<T> for &Slice<'_, T, A> {}
+impl<T: Copy> CanWrite<T> for Slice<'_, T, Writable> {}
+impl<T: Copy> CanWrite<T> for &mut Slice<'_, T, Writable> {}
+impl<T: Copy> CanWrite<T> for Slice<'_, T, InModule> {}
 
-impl<T: Pod, A> fmt::Debug for Slice<'_, T, A> {
+impl<T: Copy, A> fmt::Debug for Slice<'_, T, A> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Slice").field("len", &self.len()).finish_non_exhaustive()
     }

@@ -6,14 +6,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use cuferry_device::Pointer;
 
 use super::Module;
 use crate::backend::ALIGNMENT;
 use crate::memory::{Allocation, HasRegion, Owner, Region, SymbolKind};
 use crate::order::Access;
-use crate::{Buffer, Error, InModule, Result, Slice, Stream};
+use crate::{Buffer, Error, InModule, Result, Slice, Stream, bytes};
 
 /// A refused [`Module::bind`], with the buffer given back. `?` turns it into its [`Error`].
 #[derive(thiserror::Error)]
@@ -51,7 +50,7 @@ impl Module {
     /// assert!(before.is_none());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn bind<T: Pod>(
+    pub fn bind<T: Copy>(
         &mut self,
         stream: &Stream,
         symbol: &'static Pointer<T>,
@@ -75,7 +74,7 @@ impl Module {
     /// assert_eq!(stream.download(&buffer)?, [0.5, 1.5]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn unbind<T: Pod>(
+    pub fn unbind<T: Copy>(
         &mut self,
         stream: &Stream,
         symbol: &'static Pointer<T>,
@@ -95,7 +94,7 @@ impl Module {
     /// assert_eq!(stream.download(module.bound(&gpu::SAMPLES)?)?, [0.5, 1.5]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn bound<T: Pod>(&self, symbol: &'static Pointer<T>) -> Result<Slice<'_, T, InModule>> {
+    pub fn bound<T: Copy>(&self, symbol: &'static Pointer<T>) -> Result<Slice<'_, T, InModule>> {
         let pointer = self.region_of(symbol.info())?;
         let bindings = self.loaded.held.bindings.lock();
         let bound = bindings.get(&pointer.address);
@@ -108,7 +107,7 @@ impl Module {
     }
 
     /// Swaps `buffer` with what is bound. On an error neither changes.
-    fn exchange<T: Pod>(
+    fn exchange<T: Copy>(
         &mut self,
         stream: &Stream,
         symbol: &'static Pointer<T>,
@@ -135,7 +134,7 @@ impl Module {
         let value = buffer
             .as_ref()
             .map_or([0, 0], |buffer| [buffer.allocation.address, buffer.len() as u64]);
-        stream.write_behind_gate(bytemuck::bytes_of(&value), pointer)?;
+        stream.write_behind_gate(bytes::of(&value), pointer)?;
 
         let new = buffer.take().map(|buffer| buffer.allocation);
         let target = new.as_ref().map(Allocation::span);

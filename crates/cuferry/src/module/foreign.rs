@@ -10,7 +10,7 @@ use cuferry_ptx::{Declarations, Space};
 
 use super::Symbol;
 use crate::launch::Launcher;
-use crate::loaded::{self, Loaded};
+use crate::launch::loaded::{self, Loaded};
 use crate::order::Context;
 use crate::{Error, Kernel, Result, Unsafe};
 

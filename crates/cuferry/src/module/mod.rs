@@ -3,6 +3,7 @@
 mod binding;
 mod features;
 mod foreign;
+pub mod library;
 mod symbol;
 
 use std::cell::Cell;
@@ -21,7 +22,7 @@ use parking_lot::Mutex;
 pub use symbol::Symbol;
 
 use crate::launch::Launcher;
-use crate::loaded::{self, Loaded};
+use crate::launch::loaded::{self, Loaded};
 use crate::memory::Region;
 use crate::order::Context;
 use crate::{Error, Kernel, Result, fingerprints};
@@ -163,7 +164,7 @@ impl Module {
         // An instance's path ends in its PTX name, and errors show it as it was written.
         let home = signature.path.rsplit_once("::").map_or("", |(home, _)| home);
         let path = if signature.title == signature.name { signature.path } else { &format!("{home}::{}", signature.title) };
-        self.check("kernel", signature.name, path, signature.fingerprint)?;
+        self.check("kernel", signature.name, path, &signature.fingerprint)?;
         let launcher = Arc::new(Launcher::new(&self.loaded, signature.name, Some((signature, definition.entry())))?);
         self.launchers.lock().insert(key, launcher.clone());
         Ok(Kernel::new(launcher))
@@ -188,13 +189,13 @@ impl Module {
     }
 
     fn region_of(&self, symbol: &'static SymbolInfo) -> Result<Region<'_>> {
-        self.check("symbol", symbol.name, symbol.path, symbol.fingerprint)?;
+        self.check("symbol", symbol.name, symbol.path, &symbol.fingerprint)?;
         self.loaded.held.program.initialize(symbol);
         self.loaded.region_of(symbol.name, symbol.initial_bytes.len())
     }
 
     /// Fails unless the PTX has the item, built as this program has it.
-    fn check(&self, kind: &'static str, name: &str, path: &str, item: Fingerprint) -> Result<()> {
+    fn check(&self, kind: &'static str, name: &str, path: &str, item: &Fingerprint) -> Result<()> {
         let module = &self.loaded.name;
         let types = self.loaded.fingerprints.check(module, kind, name, path, item);
         // A feature explains a missing or changed item, but only in the module that it belongs to.

@@ -4,9 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-use bytemuck::Pod;
-
-use crate::memory::{CanRead, CanWrite, HasRegion, Region};
+use crate::memory::{CanRead, CanWrite, HasRegion, Invariant, Region};
 use crate::{InModule, Result, Slice, Stream};
 
 /// A static of type `T` in a loaded module: what `cudaMemcpyToSymbol` and its kin work on.
@@ -16,10 +14,10 @@ use crate::{InModule, Result, Slice, Stream};
 #[derive(Clone, Copy)]
 pub struct Symbol<'m, T> {
     region: Region<'m>,
-    types: PhantomData<(T, InModule)>,
+    types: PhantomData<(Invariant<T>, InModule)>,
 }
 
-impl<'m, T: Pod> Symbol<'m, T> {
+impl<'m, T: Copy> Symbol<'m, T> {
     /// `region` holds one aligned `T`.
     pub(super) fn new(region: Region<'m>) -> Self {
         const { assert!(size_of::<T>() > 0, "a symbol cannot be zero-sized") };
@@ -52,13 +50,11 @@ impl<'m, T: Pod> Symbol<'m, T> {
     /// # Ok::<(), cuferry::Error>(())
     /// ```
     pub fn read(&self, stream: &Stream) -> Result<T> {
-        let mut value = T::zeroed();
-        stream.download_into(*self, std::slice::from_mut(&mut value))?;
-        Ok(value)
+        stream.read_one(self.region)
     }
 }
 
-impl<'m, T: Pod, const N: usize> Symbol<'m, [T; N]> {
+impl<'m, T: Copy, const N: usize> Symbol<'m, [T; N]> {
     /// Some of an array's elements, to use with any of a [`Stream`]'s copies.
     ///
     /// ```
@@ -81,8 +77,8 @@ impl<T> HasRegion for Symbol<'_, T> {
     }
 }
 
-impl<T: Pod> CanRead<T> for Symbol<'_, T> {}
-impl<T: Pod> CanWrite<T> for Symbol<'_, T> {}
+impl<T: Copy> CanRead<T> for Symbol<'_, T> {}
+impl<T: Copy> CanWrite<T> for Symbol<'_, T> {}
 
 impl<T> fmt::Debug for Symbol<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

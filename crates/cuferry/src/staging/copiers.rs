@@ -33,14 +33,19 @@ struct Progress {
     allowed: AtomicUsize,
     /// For each slot, over all the chunks that it has held.
     copied: Vec<AtomicUsize>,
-    /// The pieces of any chunk: a column, and how far into its part the piece starts.
-    pieces: Vec<(usize, usize)>,
+    /// The pieces of any chunk: a column, how far into its part the piece starts, and its most bytes.
+    pieces: Vec<(usize, usize, usize)>,
 }
 
 impl Progress {
     fn new(layout: &Layout, way: Way, slots: usize) -> Self {
         let cut = |column| {
-            (0..layout.part(0, column).bytes).step_by(PIECE_BYTES).map(move |start| (column, start))
+            // A failure can end the drains between two pieces, and must not leave half of an element.
+            let whole = if way == Way::Down { layout.element_bytes(column) } else { 1 };
+            let bytes = PIECE_BYTES.next_multiple_of(whole);
+            (0..layout.part(0, column).bytes)
+                .step_by(bytes)
+                .map(move |start| (column, start, bytes))
         };
         Self {
             claimed: AtomicUsize::new(0),
@@ -119,13 +124,13 @@ impl Copiers {
         let Some((progress, way, piece)) = drain().or_else(fill) else { return false };
 
         let chunk = piece / progress.pieces.len();
-        let (column, start) = progress.pieces[piece % progress.pieces.len()];
+        let (column, start, most) = progress.pieces[piece % progress.pieces.len()];
         let (slot, part) = (chunk % self.slots.len(), self.layout.part(chunk, column));
         let in_slot = (self.slots[slot] + (part.offset + start) as u64) as *mut u8;
         let on_host = (part.host + start as u64) as *mut u8;
-        let len = part.bytes.saturating_sub(start).min(PIECE_BYTES);
+        let len = part.bytes.saturating_sub(start).min(most);
         // SAFETY: the piece lies inside both sides, it is allowed, and no other thread has claimed it.
-        // It starts at an aligned place in its slot.
+        // One that goes up starts at an aligned place in its slot.
         unsafe {
             match way {
                 _ if len == 0 => {}

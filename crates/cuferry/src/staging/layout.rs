@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use crate::backend::{ALIGNMENT, Address, Command};
 
-/// An array in ordinary host memory. A plain transfer has one, of bytes.
+/// An array in ordinary host memory. A plain transfer has one.
 #[derive(Clone, Copy)]
 pub struct Column {
     pub host: Address,
@@ -83,6 +83,10 @@ impl Layout {
         let ((column, offset), elements) = (self.columns[column], self.elements_of(chunk));
         let host = column.host + (elements.start * column.element_bytes) as u64;
         Part { host, offset, bytes: elements.len() * column.element_bytes }
+    }
+
+    pub fn element_bytes(&self, column: usize) -> usize {
+        self.columns[column].0.element_bytes
     }
 
     /// The numbers of the columns that move one way.

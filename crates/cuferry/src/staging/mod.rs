@@ -151,27 +151,28 @@ impl Staging {
     /// Copies between `host` and `device`. `None` means that the caller should copy directly.
     ///
     /// # Safety
-    /// Both have `bytes` bytes, which is not zero. Nothing writes the source or uses the destination.
+    /// Both have `bytes` bytes, which is a whole number of elements and not zero. Nothing writes the source or uses the destination.
     pub unsafe fn transfer(
         &self,
         way: Way,
         host: Address,
         device: Address,
         bytes: usize,
+        element_bytes: usize,
     ) -> Option<Result<()>> {
         let goes_up = way == Way::Up;
         if goes_up && bytes < LEAST_UPLOAD_BYTES.min(self.slot_bytes) {
             return None;
         }
         let start = |slot: &mut Slot, layout: &Layout, chunk| {
-            let part = layout.elements_of(chunk);
-            let copy = way.copy(slot.pinned.address, device + part.start as u64, part.len());
+            let part = layout.part(chunk, 0);
+            let copy = way.copy(slot.pinned.address, device + (part.host - host), part.bytes);
             // SAFETY: the slot is this chunk's until its queue is idle, and the part lies in `device`.
             unsafe { slot.queue.raw.enqueue(&copy) }
         };
-        let column = Column { host, element_bytes: 1, goes_up, comes_down: !goes_up };
+        let column = Column { host, element_bytes, goes_up, comes_down: !goes_up };
         // SAFETY: the caller vouches for `host`.
-        unsafe { self.run(&[column], bytes, start) }
+        unsafe { self.run(&[column], bytes / element_bytes, start) }
     }
 }
 

@@ -5,11 +5,17 @@ use super::sides::{check_lengths, copy_command, side};
 use crate::backend::Command;
 use crate::memory::Region;
 use crate::order::Access;
-use crate::{Error, Result};
+use crate::{Buffer, Error, Result, bytes};
 
 impl Stream {
+    /// Queues a copy of `from`, which holds `T`s, into a new buffer. A recording's has no values until a replay.
+    pub(crate) fn copy_of<T: Copy>(&self, from: Region) -> Result<Buffer<T>> {
+        let copy = self.allocate(from.bytes() / size_of::<T>(), true)?;
+        self.checked_copy::<T>(from, Region::whole(&copy.allocation)).map(|()| copy)
+    }
+
     /// `to` may be written.
-    pub(super) fn checked_copy<T>(&self, from: Region, to: Region) -> Result<()> {
+    pub(crate) fn checked_copy<T>(&self, from: Region, to: Region) -> Result<()> {
         self.accepts(&from)?;
         self.accepts(&to)?;
         let shape = |of: &Region| [of.rows, of.row_bytes / size_of::<T>()];
@@ -68,7 +74,7 @@ impl Stream {
             return unsafe { self.sink()?.submit(&[to.used_for(Access::Overwrite)], fill, &[]) };
         }
         // The hardware repeats at most four bytes. Write one element, then keep doubling what is there.
-        self.write_behind_gate(value, to.part(0..value.len()))?;
+        self.write_behind_gate(bytes::of(value), to.part(0..value.len()))?;
         doublings(value.len(), to.bytes())
             .try_for_each(|(done, more)| self.repeat(to.part(0..more), to.part(done..done + more)))
     }

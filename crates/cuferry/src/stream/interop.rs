@@ -1,7 +1,5 @@
 //! Sharing memory and streams with other CUDA code.
 
-use bytemuck::Pod;
-
 use crate::backend::{ALIGNMENT, Address, Place, RawStream};
 use crate::memory::{Allocation, Region, byte_size};
 use crate::order::{Access, OrderedQueue, Resource, Use};
@@ -52,7 +50,7 @@ impl<F: FnOnce()> Drop for Release<F> {
 
 /// # Safety
 /// As for `Stream::adopt`.
-pub unsafe fn adopt<T: Pod>(
+pub unsafe fn adopt<T: Copy>(
     queue: &OrderedQueue,
     address: Address,
     len: usize,

@@ -1,29 +1,33 @@
 //! Streams. All their public methods are here, and the files beside this one do the work.
 
 mod copy;
+mod event;
 mod host;
 mod interop;
 mod kept;
 mod outer;
 mod pages;
+mod recording;
 mod sides;
+pub mod tape;
 
 use std::fmt;
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
-use bytemuck::Pod;
-pub(crate) use host::SMALL_DOWNLOAD_BYTES;
+pub use event::Event;
 use host::SMALL_UPLOAD_BYTES;
+pub(crate) use host::{SMALL_DOWNLOAD_BYTES, all_or_nothing};
 pub(crate) use kept::Kept;
+pub use recording::Recording;
 use sides::check_lengths;
+use tape::{Sink, Tape};
 
 use crate::backend::RawStream;
-use crate::memory::{Allocation, HasRegion, Owner, Region, SymbolKind, byte_size};
+use crate::memory::{Allocation, HasRegion, Owner, Region, SymbolKind, ValidAsZeros, byte_size};
 use crate::order::{Context, OrderedQueue, Purpose};
 use crate::staging::Staging;
-use crate::tape::{Sink, Tape};
-use crate::{Buffer, Destination, Error, Event, Loan, Result, Source, system};
+use crate::{Buffer, Destination, Error, Loan, Result, Source, bytes, system};
 
 /// Room for a thousand launches, which is about as far as the driver lets the host run ahead.
 const SCRATCH_HALF_BYTES: usize = 512 << 10;
@@ -45,38 +49,32 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// Allocates `len` elements and fills them with zeros.
+    /// Allocates `len` elements that read as zeros. It is also the buffer for an output, because the fill is
+    /// left out if the first use overwrites it all, as a kernel's `OutElements` or a copy does.
+    ///
+    /// Zeros must be a value of `T`. For a type that is not `Zeroable`, [`upload`](Self::upload) the first values.
     ///
     /// ```
     /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
     /// assert_eq!(stream.download(&stream.zeros::<i32>(3)?)?, [0, 0, 0]);
     /// # Ok::<(), cuferry::Error>(())
     /// ```
-    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        let mut buffer = self.allocate(len, true)?;
-        self.fill(&mut buffer, T::zeroed())?;
+    pub fn zeros<T: ValidAsZeros>(&self, len: usize) -> Result<Buffer<T>> {
+        self.refuse_if_outer()?;
+        system::refuse_if_forked()?;
+        let buffer = self.allocate(len, true)?;
+        buffer.allocation.owe_zeros();
+        if self.tape.is_some() {
+            // Each replay must start from zeros too.
+            self.fill_region(buffer.region(), &[0])?;
+        }
         Ok(buffer)
     }
 
-    /// A buffer for an output. It reads as zeros, but it is filled only if its first use could tell: not
-    /// if that is a kernel's `OutElements`, a copy or an upload that covers all of it.
-    ///
-    /// ```
-    /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
-    /// let (mut copy, untouched) = (stream.lazy_zeros(2)?, stream.lazy_zeros::<u8>(2)?);
-    /// stream.copy(&stream.upload(&[1, 2])?, &mut copy)?; // No fill comes before this.
-    /// assert_eq!(stream.download(&untouched)?, [0, 0]);
-    /// # Ok::<(), cuferry::Error>(())
-    /// ```
-    pub fn lazy_zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        if self.tape.is_some() {
-            // Each replay must start from zeros.
-            return self.zeros(len);
-        }
-        self.allocate(len, true).inspect(|buffer| buffer.allocation.owe_zeros())
-    }
-
     /// Copies `values` into a new buffer. They can be changed as soon as this returns.
+    ///
+    /// A buffer only keeps their bytes. Whether a kernel can use them is checked where the kernel is declared:
+    /// see [`DeviceCopy`](trait@crate::DeviceCopy).
     ///
     /// ```
     /// # let stream = cuferry::Device::open(cuferry::DeviceChoice::Auto)?.stream()?;
@@ -84,9 +82,13 @@ impl Stream {
     /// assert_eq!(buffer.len(), 2);
     /// # Ok::<(), cuferry::Error>(())
     /// ```
-    pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
+    pub fn upload<T: Copy + 'static>(&self, values: &[T]) -> Result<Buffer<T>> {
         let is_queued = self.fits_scratch(size_of_val(values), SMALL_UPLOAD_BYTES);
         let mut buffer = self.allocate(values.len(), is_queued)?;
+        if self.tape.is_some() && !values.is_empty() {
+            // The buffer can be read before there is a replay, and must hold values of its type by then.
+            self.write_now(bytes::of(values), buffer.region())?;
+        }
         self.upload_into(values, &mut buffer)?;
         Ok(buffer)
     }
@@ -103,7 +105,7 @@ impl Stream {
     ///
     /// # Errors
     /// If the lengths differ.
-    pub fn upload_into<T: Pod>(&self, values: &[T], to: impl Destination<T>) -> Result<()> {
+    pub fn upload_into<T: Copy>(&self, values: &[T], to: impl Destination<T>) -> Result<()> {
         let to = to.region();
         self.accepts(&to)?;
         check_lengths::<T>("the host", size_of_val(values), to.owner, to.bytes())?;
@@ -111,7 +113,7 @@ impl Stream {
             return Ok(());
         }
         let _gate = to.close_gate();
-        self.write_behind_gate(bytemuck::cast_slice(values), to)
+        self.write_behind_gate(bytes::of(values), to)
     }
 
     /// Waits for the work that writes `from`, and copies it into a new `Vec`.
@@ -125,7 +127,7 @@ impl Stream {
     ///
     /// # Errors
     /// If the data came from a launch that failed.
-    pub fn download<T: Pod>(&self, from: impl Source<T>) -> Result<Vec<T>> {
+    pub fn download<T: Copy>(&self, from: impl Source<T>) -> Result<Vec<T>> {
         self.accepts(&from.region())?;
         self.read_to_vec(from.region())
     }
@@ -142,12 +144,12 @@ impl Stream {
     ///
     /// # Errors
     /// If the lengths differ, or the data came from a launch that failed. `values` is then untouched.
-    pub fn download_into<T: Pod>(&self, from: impl Source<T>, values: &mut [T]) -> Result<()> {
+    pub fn download_into<T: Copy>(&self, from: impl Source<T>, values: &mut [T]) -> Result<()> {
         let from = from.region();
         self.accepts(&from)?;
         check_lengths::<T>("the device", from.bytes(), "a slice", size_of_val(values))?;
-        // SAFETY: the sizes are equal, and any bytes are a valid `T`.
-        unsafe { self.read_to(from, values.as_mut_ptr().cast()) }
+        // SAFETY: the sizes are equal, and the source holds `T`s.
+        unsafe { self.read_to(from, values.as_mut_ptr(), true) }
     }
 
     /// Queues a copy between any two of buffers, pinned buffers, symbols and parts of them.
@@ -166,7 +168,7 @@ impl Stream {
     ///
     /// # Errors
     /// If the lengths differ, two matrices differ in shape, or the sides overlap.
-    pub fn copy<T: Pod>(&self, from: impl Source<T>, to: impl Destination<T>) -> Result<()> {
+    pub fn copy<T: Copy>(&self, from: impl Source<T>, to: impl Destination<T>) -> Result<()> {
         self.checked_copy::<T>(from.region(), to.region())
     }
 
@@ -182,7 +184,7 @@ impl Stream {
     ///
     /// # Errors
     /// If a range is out of bounds, or the two overlap: unlike a slice's, a device copy has no order.
-    pub fn copy_within<T: Pod>(
+    pub fn copy_within<T: Copy>(
         &self,
         buffer: &mut Buffer<T>,
         from: impl RangeBounds<usize>,
@@ -202,9 +204,9 @@ impl Stream {
     /// assert_eq!(stream.download(&buffer)?, [0.5, 0.5]);
     /// # Ok::<(), cuferry::Error>(())
     /// ```
-    pub fn fill<T: Pod>(&self, to: impl Destination<T>, value: T) -> Result<()> {
+    pub fn fill<T: Copy>(&self, to: impl Destination<T>, value: T) -> Result<()> {
         self.accepts(&to.region())?;
-        self.fill_region(to.region(), bytemuck::bytes_of(&value))
+        self.fill_region(to.region(), &bytes::frozen(bytes::of_one(&value)))
     }
 
     /// Marks the end of the work queued so far, for timing. To record work, see
@@ -261,7 +263,8 @@ impl Stream {
     /// ```
     ///
     /// # Safety
-    /// Of this device's memory, `foreign` touches only the loans, and writes only those lent for that.
+    /// Of this device's memory, `foreign` touches only the loans, and writes only those lent for that,
+    /// with values of their types.
     /// It does so in work that it queues on the stream before it returns, or that it makes the stream
     /// wait for. It leaves the stream alive and not capturing. It must not pass the lent buffers or
     /// modules to this library, which could wait for the loan to end.
@@ -302,9 +305,9 @@ impl Stream {
     /// If the address is not aligned for `T`, or is not on this device.
     ///
     /// # Safety
-    /// The memory holds `len` elements and stays allocated until `release` is called. Until then only
+    /// The memory holds `len` valid `T`s and stays allocated until `release` is called. Until then only
     /// this buffer uses it, apart from the work already on `after`, which is a live stream of this GPU.
-    pub unsafe fn adopt<T: Pod>(
+    pub unsafe fn adopt<T: Copy>(
         &self,
         address: u64,
         len: usize,
@@ -361,13 +364,9 @@ impl Stream {
 
     /// The caller must overwrite all of it before handing it out: with a command on this stream if
     /// `is_queued`, or else from the host.
-    fn allocate<T: Pod>(&self, len: usize, is_queued: bool) -> Result<Buffer<T>> {
+    fn allocate<T: Copy>(&self, len: usize, is_queued: bool) -> Result<Buffer<T>> {
         let queue = is_queued.then_some(self.queue.id);
         let allocation = Allocation::on_device(self.context(), byte_size::<T>(len)?, queue)?;
-        if self.tape.is_some() {
-            // That overwrite waits for a replay, and the buffer could be read before there is one.
-            allocation.owe_zeros();
-        }
         Ok(Buffer::holding(allocation))
     }
 }

@@ -55,6 +55,11 @@ pub fn body<'a>(ptx: &'a str, kernel: &str) -> &'a str {
     ptx.split_once(&format!(".entry {kernel}(")).unwrap().1.split_once("\n}").unwrap().0
 }
 
+/// A kernel with a second body has each of its instructions twice.
+pub fn bodies(ptx: &str, kernel: &str) -> usize {
+    1 + usize::from(body(ptx, kernel).contains("picks the body"))
+}
+
 pub fn opcode(line: &str) -> Option<&str> {
     line.split_whitespace()
         .find(|word| !word.starts_with('@'))

@@ -45,6 +45,9 @@ fn sixteen_bit_floats_are_converted_by_the_hardware() {
         opcodes(&ptx, "pairs", &["mul.rn.f16"]).iter().filter(|it| it.ends_with("x2")).count(),
         4
     );
-    assert_eq!(opcodes(&ptx, "brain_pairs", &["fma."]), ["fma.rn.bf16x2"]);
+    assert_eq!(
+        opcodes(&ptx, "brain_pairs", &["fma."]),
+        ["fma.rn.bf16x2"].repeat(bodies(&ptx, "brain_pairs"))
+    );
     assert_eq!(conversions("brain"), ["cvt.rn.bf16.f32"]);
 }

@@ -126,7 +126,7 @@ fn each_for_loop_is_as_short_as_its_while_loop() {
         let [ours, by_hand] = ["for", "while"].map(|form| format!("{form}_{name}_{beside}"));
         assert_eq!(
             opcodes(&ptx, &ours, &["bar"]).len(),
-            usize::from(*beside == "barrier"),
+            usize::from(*beside == "barrier") * bodies(&ptx, &ours),
             "{ours}"
         );
         let divides = |kernel| !opcodes(&ptx, kernel, &["div.u", "rem.u"]).is_empty();

@@ -9,7 +9,10 @@ use crate::common::*;
 
 #[test]
 fn the_kernels_of_gpu_read_constants_and_move_16_bytes_at_a_time() {
-    let ptx = compile(Builder::new(root().join("gpu"))).unwrap().ptx;
+    let more =
+        include_str!("../../../kernels/src/elementwise.rs").split_once("prelude::*;").unwrap().1;
+    let more = ptx("elementwise", &more.replace("Pod, Zeroable", "DeviceCopy"));
+    let ptx = compile(Builder::new(root().join("gpu"))).unwrap().ptx + &more;
     assert!(
         ptx.contains(".visible .const .align 4 .b8 TABLE_COPY[4096]")
             && ptx.contains("gpu/src/modify.rs")

@@ -3,7 +3,6 @@
 use crate::common::*;
 
 const SOURCE: &str = "
-    use cuferry_device::math::{erf, erfc};
 
     macro_rules! kernels {
         ($x:ident, $y:ident; $($name:ident: $float:ty = $($value:expr),*;)*) => {$(
@@ -19,8 +18,8 @@ const SOURCE: &str = "
         singles: f32 = x.sqrt(), x.rsqrt(), x.cbrt(), x.hypot(y), x % y, x.rem_euclid(y), x.round(),
             x.exp(), x.exp2(), x.exp_m1(), x.ln(), x.ln_1p(), x.log2(), x.log10(), x.log(y), x.powf(y),
             x.powi(y as i32), x.sin(), x.cos(), x.tan(), x.asin(), x.acos(), x.atan(), x.atan2(y),
-            x.sinh(), x.cosh(), x.tanh(), x.asinh(), x.acosh(), x.atanh(), erf(x), erfc(x);
-        straight: f32 = x.exp(), x.ln(), x.rsqrt(), x.tanh(), x.atan(), x.asin(), erf(x);
+            x.sinh(), x.cosh(), x.tanh(), x.asinh(), x.acosh(), x.atanh(), x.erf(), x.erfc();
+        straight: f32 = x.exp(), x.ln(), x.rsqrt(), x.tanh(), x.atan(), x.asin(), x.erf();
         together: f32 = x.sin_cos().0, x.sin_cos().1;
         sine: f32 = x.sin();
         apart: f32 = x.sin(), x.cos();
@@ -42,4 +41,22 @@ fn f32_functions_stay_in_f32_registers_and_share_their_work() {
     assert_eq!(count("straight", "bra"), count("empty", "bra"), "{ptx}");
     assert_eq!(count("apart", "fma"), count("sine", "fma"), "{ptx}");
     assert_eq!(count("together", "fma"), count("sine", "fma"), "{ptx}");
+}
+
+#[test]
+fn an_f64_sine_works_out_one_polynomial_unless_its_cosine_needs_the_other() {
+    let source = "
+        #[kernel] pub fn sine(x: f64, out: Cells<f64>) { out[0].set(x.sin()) }
+        #[kernel] pub fn apart(x: f64, out: Cells<f64>) { out[0].set(x.sin() * x.cos()) }
+        #[kernel] pub fn together(x: f64, out: Cells<f64>) { out[0].set(x.sin_cos().0 * x.sin_cos().1) }";
+    let ptx = ptx("sines", source);
+    let [sine, apart, together] =
+        ["sine", "apart", "together"].map(|kernel| opcodes(&ptx, kernel, &["fma"]).len());
+    assert!(sine < apart && apart == together, "{sine}, {apart} and {together} in:\n{ptx}");
+}
+
+#[test]
+fn printing_a_float_does_not_swamp_the_module() {
+    let ptx = ptx("printed_float", r#"#[kernel] pub fn show(x: f32) { println!("{x} {x:.3}") }"#);
+    assert!(ptx.lines().count() < 40_000, "{} lines", ptx.lines().count());
 }

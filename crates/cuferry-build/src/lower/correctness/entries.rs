@@ -16,15 +16,18 @@ pub const REQUESTS: [(&str, u32); 3] =
 /// Takes a kernel's parameter that points at memory which nothing writes during the launch.
 pub const NEVER_WRITTEN: &str = "__cuferry_never_written";
 
-/// What `cuferry-device` asks about closures, and wishes for loops. The passes for speed deal with them.
+/// What `cuferry-device` asks about closures and sines, and wishes for loops. The passes for speed deal with them.
 pub const IS_HEAVY: &str = "__cuferry_is_heavy";
 pub const VISITS_ELEMENTS: &str = "__cuferry_visits_elements";
 pub const TAKES_SINGLE_ELEMENTS: &str = "__cuferry_takes_single_elements";
+pub const HAS_PARTNER: &str = "__cuferry_has_partner";
 pub const UNROLL: &str = "__cuferry_unroll";
 
 /// Answers each question that is still open with no, and drops each hint that no pass has taken.
 pub fn drop_hints(module: &Module) {
-    for name in [NEVER_WRITTEN, IS_HEAVY, VISITS_ELEMENTS, TAKES_SINGLE_ELEMENTS, UNROLL] {
+    for name in
+        [NEVER_WRITTEN, IS_HEAVY, VISITS_ELEMENTS, TAKES_SINGLE_ELEMENTS, HAS_PARTNER, UNROLL]
+    {
         for call in module.calls_to(name) {
             if call.integer_bits().is_some() {
                 call.redirect_uses_to(module.integer(1, 0));

@@ -11,14 +11,26 @@ pub fn record(module: &Module, fact: String) {
     module.add_static(&format!("__cuferry_{fact}"), module.integer(8, 1));
 }
 
+const ASKS_FOR_ITS_PLACE: &str = "cuferry-asks-for-its-place";
+
+/// Whether it asks where its thread is, in the grid or in the block.
+pub fn asks_for_its_place(kernel: Function) -> bool {
+    kernel.property(ASKS_FOR_ITS_PLACE).is_some()
+}
+
 /// A kernel that asks where it is in the grid counts on a thread for each element. One that asks for
 /// its row counts on a grid that has rows.
 pub fn record_own_indices(module: &Module) {
-    for question in ["own_index", "own_row"] {
+    for (question, concerns_the_grid) in
+        [("own_index", true), ("own_row", true), ("own_thread", false)]
+    {
         let Some(marker) = module.function(&format!("__cuferry_{question}")) else { continue };
         for kernel in module.kernels() {
             if Reach::of(module, kernel).contains(*marker) {
-                record(module, format!("{question}_in_{}", kernel.name()));
+                module.set_property(kernel, ASKS_FOR_ITS_PLACE, "yes");
+                if concerns_the_grid {
+                    record(module, format!("{question}_in_{}", kernel.name()));
+                }
             }
         }
         for call in marker.users() {

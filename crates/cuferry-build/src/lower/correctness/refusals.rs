@@ -62,7 +62,7 @@ pub fn changing_statics(module: &Module) -> Result<()> {
 }
 
 /// The files in which `cuferry-device` calls the closure of a `for_each`. They have no wait of their own.
-const FOR_EACH_FILES: [&str; 3] = ["/src/view/division.rs", "/src/view/walk.rs", "/src/grid.rs"];
+const FOR_EACH_FILES: [&str; 2] = ["/src/view/division.rs", "/src/view/walk.rs"];
 
 /// Threads get different numbers of elements, so they cannot all come to a wait inside a `for_each`.
 /// The CPU device finds those that hide behind a function pointer.

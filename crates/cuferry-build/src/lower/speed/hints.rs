@@ -2,6 +2,7 @@
 
 use crate::lower::correctness::entries::{NEVER_WRITTEN, REQUESTS};
 use crate::lower::ir::{Function, Module, Value};
+use crate::rust::FLOAT_FORMATTING;
 
 /// Tells the optimizer that a request always gives the same answer, and does nothing else.
 pub fn mark_requests_pure(module: &Module) {
@@ -43,6 +44,17 @@ pub fn inline_single_calls(module: &Module) {
         if matches!(function.users()[..], [only] if only.callee() == Some(function) && only.function() != Some(function))
         {
             module.add_attribute(function, "alwaysinline");
+        }
+    }
+}
+
+/// Formatting a float takes long arithmetic, whose copies would keep the driver's compiler busy for minutes.
+pub fn keep_formatting_small(module: &Module) {
+    let is_formatting =
+        |it: &Function| FLOAT_FORMATTING.iter().any(|part| it.name().contains(part));
+    for function in module.functions().into_iter().filter(is_formatting) {
+        if !function.has_attribute("alwaysinline") {
+            module.add_attribute(function, "noinline");
         }
     }
 }

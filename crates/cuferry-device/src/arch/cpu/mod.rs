@@ -3,6 +3,7 @@
 mod atomic;
 mod items;
 mod math;
+mod runs;
 mod system;
 
 use core::cell::Cell;
@@ -16,6 +17,7 @@ use crate::watch::{Event, JUNK, Line, Memory, Share};
 pub(crate) use atomic::*;
 pub use items::{Entry, RawArguments};
 pub(crate) use math::*;
+pub(crate) use runs::{Blame, run_of_elements};
 
 /// The part of the hardware that threads share.
 ///
@@ -40,6 +42,8 @@ pub unsafe trait Runtime {
     /// Returns the `for_each` that the thread was in already, for `end_for_each`.
     fn begin_for_each(&self, share: Share, at: Line) -> Option<Line>;
     fn end_for_each(&self, outer: Option<Line>);
+    /// Hears that the panic which is unwinding is that of the thread with this global rank.
+    fn blame(&self, rank: usize);
     /// Fails the thread unless its stack has room for a call that locks or allocates.
     fn check_stack(&self);
     /// Lets the block's other threads run.
@@ -72,6 +76,8 @@ pub struct Thread<'a> {
     pub global_count: usize,
     /// What the GPU's compiler has chosen for the kernel's `Elements`, which both devices share out alike.
     pub takes_single_elements: bool,
+    /// If each thread stands for many, and takes one run of each `Elements`: how many runs there are.
+    pub runs: Option<usize>,
     /// How often this thread has looked at memory that another may change.
     pub polls: Cell<u32>,
     pub runtime: &'a dyn Runtime,
@@ -234,7 +240,15 @@ pub(crate) fn note_own_index() {}
 pub(crate) fn note_own_row() {}
 
 #[inline(always)]
+pub(crate) fn note_own_thread() {}
+
+#[inline(always)]
 pub(crate) fn note_unroll() {}
+
+#[inline(always)]
+pub(crate) fn has_partner(_: f64, _: i32) -> bool {
+    false
+}
 
 #[inline(always)]
 pub(crate) fn is_heavy(_: *const ()) -> bool {
@@ -253,7 +267,7 @@ pub(crate) fn takes_single_elements() -> bool {
 pub(crate) fn keep_loop_rolled() {}
 
 #[inline(always)]
-pub(crate) fn opaque(word: u32) -> u32 {
+pub(crate) fn opaque<W>(word: W) -> W {
     word
 }
 

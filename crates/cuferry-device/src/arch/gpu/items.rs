@@ -83,10 +83,12 @@ macro_rules! __place {
 macro_rules! __fingerprint {
     ($name:expr, $fingerprint:expr) => {
         const _: () = {
+            const __CUFERRY_RECORDS: usize = $fingerprint.layouts.write_records(&mut []);
             $crate::__place!(
                 global,
                 __CUFERRY_WORDS as concat!("__cuferry_type_", $name),
-                static __CUFERRY_WORDS: [u64; 4] = $fingerprint.words();
+                static __CUFERRY_WORDS: $crate::__private::Stored<__CUFERRY_RECORDS> =
+                    $fingerprint.stored();
             );
         };
     };

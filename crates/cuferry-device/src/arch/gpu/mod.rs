@@ -5,6 +5,7 @@ mod atomic;
 pub(crate) mod half;
 mod items;
 mod math;
+mod notes;
 #[cfg(cuferry_build)]
 mod panic;
 mod rust;
@@ -17,10 +18,12 @@ mod support;
 
 use core::arch::{asm, nvptx};
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
 use super::Reach;
 pub(crate) use atomic::*;
 pub(crate) use math::*;
+pub(crate) use notes::*;
 #[cfg(cuferry_build)]
 pub(crate) use panic::fail;
 pub(crate) use rust::reflection::mix_fields;
@@ -115,7 +118,7 @@ pub(crate) fn keep_loop_rolled() {
 
 /// Returns `word`, without the optimizer knowing that it does. It costs no instruction.
 #[inline(always)]
-pub(crate) fn opaque(mut word: u32) -> u32 {
+pub(crate) fn opaque(mut word: MaybeUninit<u32>) -> MaybeUninit<u32> {
     // SAFETY: the assembly is a comment.
     unsafe { asm!("// {}", inout(reg32) word, options(pure, nomem, nostack)) };
     word
@@ -184,62 +187,6 @@ pub(crate) fn end_for_each(_: Option<crate::watch::Line>) {}
 
 #[inline(always)]
 pub(crate) fn look_for_junk<T>(_: *const T, _: &T, _: bool) {}
-
-#[cfg(cuferry_build)]
-unsafe extern "C" {
-    safe fn __cuferry_own_index();
-    safe fn __cuferry_own_row();
-    safe fn __cuferry_unroll();
-    safe fn __cuferry_is_heavy(visit: *const ()) -> bool;
-    safe fn __cuferry_visits_elements(visit: *const ());
-    safe fn __cuferry_takes_single_elements() -> bool;
-}
-
-/// Tells the lowering step that the kernel asks where it is in the grid.
-#[inline(always)]
-pub(crate) fn note_own_index() {
-    #[cfg(cuferry_build)]
-    __cuferry_own_index();
-}
-
-/// Tells it that the kernel counts on a grid of more than one dimension.
-#[inline(always)]
-pub(crate) fn note_own_row() {
-    #[cfg(cuferry_build)]
-    __cuferry_own_row();
-}
-
-/// Asks it to unroll the loop that this call is in.
-#[inline(always)]
-pub(crate) fn note_unroll() {
-    #[cfg(cuferry_build)]
-    __cuferry_unroll();
-}
-
-/// Asks it whether the function `visit` does so much that it had better be compiled only once.
-#[inline(always)]
-pub(crate) fn is_heavy(_visit: *const ()) -> bool {
-    #[cfg(cuferry_build)]
-    return __cuferry_is_heavy(_visit);
-    #[cfg(not(cuferry_build))]
-    false
-}
-
-/// Tells it that the kernel calls the function `visit` for each of its `Elements`.
-#[inline(always)]
-pub(crate) fn note_visit_of_elements(_visit: *const ()) {
-    #[cfg(cuferry_build)]
-    __cuferry_visits_elements(_visit);
-}
-
-/// Asks it whether any of those functions is heavy. Only a kernel's entry point may ask.
-#[inline(always)]
-pub(crate) fn takes_single_elements() -> bool {
-    #[cfg(cuferry_build)]
-    return __cuferry_takes_single_elements();
-    #[cfg(not(cuferry_build))]
-    false
-}
 
 #[inline(always)]
 pub(crate) fn fence(reach: Reach) {

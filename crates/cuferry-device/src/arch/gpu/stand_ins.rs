@@ -64,6 +64,6 @@ libm! {
     asinh(x) = GpuFloat::asinh;
     acosh(x) = GpuFloat::acosh;
     atanh(x) = GpuFloat::atanh;
-    erf(x) = math::erf;
-    erfc(x) = math::erfc;
+    erf(x) = GpuFloat::erf;
+    erfc(x) = GpuFloat::erfc;
 }

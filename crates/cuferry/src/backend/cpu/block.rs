@@ -14,26 +14,15 @@ use cuferry_device::__private::{
 
 use super::checks::Checks;
 use super::explain;
-use super::grid::{Grid, position, volume};
+use super::geometry::{WARP, position, volume};
+use super::grid::Grid;
 use super::overflow::Overflow;
 use super::panics::{self, ThreadPanic};
 use super::program::NativeKernel;
 use super::seat::RESERVE_BYTES;
+use super::wait::Wait;
 use super::watch::Watch;
 use crate::Site;
-
-pub const WARP: usize = 32;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Wait {
-    /// It has only paused.
-    Nothing,
-    Block,
-    Warp {
-        call: WarpCall,
-        mask: u32,
-    },
-}
 
 /// The thread whose turn it is.
 #[derive(Clone, Copy, Default)]
@@ -69,6 +58,8 @@ pub struct Block<'a> {
     /// How many threads met at the last barrier.
     pub met: Cell<u32>,
     pub is_deadlocked: Cell<bool>,
+    /// Whether the launch's report is one that a thread of this block has written.
+    has_reported: Cell<bool>,
 }
 
 thread_local! {
@@ -91,14 +82,14 @@ impl<'a> Block<'a> {
     /// The launch runs for as long as the block lives, with arguments that suit its kernel. No other
     /// living block has this seat.
     pub unsafe fn new(grid: &'a Grid, seat: usize, watch: Option<&'a RefCell<Watch>>) -> Self {
-        let size = volume(grid.threads);
+        let size = if grid.runs.is_some() { 1 } else { volume(grid.threads) };
         Self {
             grid,
             seat,
             watch,
             checks: Checks::default(),
             index: Cell::default(),
-            arguments: grid.arguments.iter().map(|bytes| bytes.as_ptr()).collect(),
+            arguments: grid.arguments.iter().map(|bytes| bytes.as_ptr().cast()).collect(),
             positions: (0..size).map(|rank| position(rank, grid.threads)).collect(),
             dynamic_shared: vec![
                 Cell::new(u128::from_ne_bytes([JUNK; 16]));
@@ -111,6 +102,7 @@ impl<'a> Block<'a> {
             exchanged: Cell::new(([0; WARP], 0)),
             met: Cell::new(0),
             is_deadlocked: Cell::new(false),
+            has_reported: Cell::new(false),
         }
     }
 
@@ -210,7 +202,7 @@ impl<'a> Block<'a> {
             let failure =
                 ThreadPanic::new(at, self.index.get(), self.positions[self.rank()], message);
             // SAFETY: the launch runs for as long as the block lives.
-            unsafe { failure.write_to(self.grid.report()) };
+            self.has_reported.set(unsafe { failure.write_to(self.grid.report()) });
             failure
         })
     }
@@ -332,6 +324,13 @@ unsafe impl Runtime for Block<'_> {
 
     fn end_for_each(&self, outer: Option<Line>) {
         self.running.set(Running { for_each: outer, ..self.running.get() });
+    }
+
+    fn blame(&self, rank: usize) {
+        if self.has_reported.take() {
+            // SAFETY: the launch runs for as long as the block lives, and this block has written the report.
+            unsafe { self.grid.blame(rank as u64) };
+        }
     }
 
     fn dynamic_shared(&self) -> *mut u8 {

@@ -1,9 +1,23 @@
 //! The words of each finding, and its cure.
 
+use std::fmt::Write;
+
 use cuferry_device::__private::{Among, Memory};
 
-use super::watch::{Kind, name_of_cell};
 use crate::{Finding, FindingKind, Site};
+
+/// What a thread does with a cell.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// A `get`. It is not zero, so that no `Access` is.
+    Read = 1,
+    /// A `set`.
+    Write,
+    /// An atomic read.
+    Load,
+    /// An atomic store, or a read-modify-write.
+    Update,
+}
 
 /// One of the two accesses of a race.
 #[derive(Clone, Copy)]
@@ -134,4 +148,29 @@ pub fn skipped_share(for_each: Site, among: Among) -> Finding {
     let help = "no other thread takes over a share, so let every thread make the same call: move a \
                 `return` or an `if` into the closure, or after it";
     finding(FindingKind::SkippedShare, None, &headline, &[(for_each, "visits its share")], help)
+}
+
+/// The cell at `address`, as a kernel would write it: `TILE[3][5]`.
+fn name_of_cell(memory: &Memory, address: usize) -> String {
+    let (mut name, mut offset) =
+        (memory.name.rsplit("::").next().unwrap_or_default().to_owned(), address - memory.address);
+    let mut add_index = |stride: usize| {
+        _ = write!(name, "[{}]", offset / stride);
+        offset %= stride;
+    };
+    let (mut element, mut stride) = (memory.element_type, memory.element_bytes);
+    if !memory.is_static {
+        add_index(stride);
+    }
+    while let Some((inner, len)) = split_array(element) {
+        (element, stride) = (inner, stride / len);
+        add_index(stride);
+    }
+    name
+}
+
+/// `f32` and 33 for `[f32; 33]`.
+fn split_array(type_name: &str) -> Option<(&str, usize)> {
+    let (element, len) = type_name.strip_prefix('[')?.strip_suffix(']')?.rsplit_once("; ")?;
+    Some((element, len.parse().ok()?))
 }

@@ -5,8 +5,11 @@
 
 mod block;
 mod checks;
+mod cores;
 mod explain;
+mod geometry;
 mod grid;
+mod hook;
 mod overflow;
 mod panics;
 mod program;
@@ -14,8 +17,25 @@ mod queue;
 mod scheduler;
 mod seat;
 mod shares;
+#[cfg(target_os = "linux")]
+mod signal;
 mod unwritten;
+mod wait;
 mod watch;
+
+/// Elsewhere an overflow ends the process without naming the kernel.
+#[cfg(not(target_os = "linux"))]
+mod signal {
+    pub fn install_handler() {}
+
+    pub struct SignalStack;
+
+    impl SignalStack {
+        pub fn during(work: impl FnOnce()) {
+            work();
+        }
+    }
+}
 
 use std::alloc::{self, Layout};
 use std::sync::Arc;
@@ -23,10 +43,10 @@ use std::sync::Arc;
 use cuferry_ptx::Declarations;
 
 use self::watch::Watching;
-pub use self::watch::Writers;
+pub use self::watch::{AccessKind, CostReport, LineCost};
 use super::{ALIGNMENT, Address, Backend, Graph, Place, Program, Queue, SavedCommand};
 use crate::system::{free_host_bytes, host_bytes};
-use crate::{CostReport, DeviceInfo, Error, Options, Result};
+use crate::{DeviceInfo, Error, Options, Result};
 
 pub struct Cpu {
     info: DeviceInfo,
@@ -35,7 +55,7 @@ pub struct Cpu {
 
 impl Cpu {
     pub fn open(options: &Options, fallback_reason: Option<&'static str>) -> Self {
-        panics::install_hook();
+        hook::install();
         let info = DeviceInfo {
             name: "CPU".into(),
             memory_bytes: host_bytes(),

@@ -1,52 +1,14 @@
 //! Gives a native kernel's panic the same record that a GPU writes.
-//!
-//! Some panics cannot be caught: one in a destructor while the thread unwinds, one that would leave
-//! an `extern "C"` function, and all of them with `panic = "abort"`. Unsafe code may count on the
-//! abort that follows, so it is left to happen, once the launch's first failure has been printed.
 
 use std::any::Any;
+use std::fmt;
 use std::io::Write;
-use std::panic::{self, Location, PanicHookInfo};
-use std::sync::Once;
+use std::panic::Location;
 use std::sync::atomic::Ordering::Relaxed;
-use std::{fmt, thread};
 
 use cuferry_device::__private::Report;
 
-use super::block;
 use crate::system;
-
-/// Only a hook learns where a panic happened. This one keeps kernels' panics off the terminal, and
-/// passes all others on.
-pub fn install_hook() {
-    static INSTALLED: Once = Once::new();
-    // A thread that is unwinding may not change the hook. The first launch then does it.
-    if thread::panicking() {
-        return;
-    }
-    INSTALLED.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            block::with_current(|block| {
-                let Some(block) = block else { return previous(info) };
-                let first = block.fail(info.location(), message_of(info.payload()));
-                if will_abort(info) {
-                    print_last_words(format_args!(
-                        "kernel `{}` {first}\n  note: the process ends, because the CPU device \
-                         cannot unwind from the panic below",
-                        block.kernel().name
-                    ));
-                    previous(info);
-                }
-            })
-        }));
-    });
-}
-
-fn will_abort(info: &PanicHookInfo) -> bool {
-    // `can_unwind` is not stable as a method, but `Debug` shows it.
-    cfg!(panic = "abort") || format!("{info:?}").contains("can_unwind: false")
-}
 
 pub fn message_of(payload: &(dyn Any + Send)) -> &str {
     let formatted = payload.downcast_ref::<String>().map(String::as_str);
@@ -78,17 +40,18 @@ impl ThreadPanic {
     ///
     /// # Safety
     /// `report` is the running launch's.
-    pub unsafe fn write_to(&self, report: *mut Report) {
+    pub unsafe fn write_to(&self, report: *mut Report) -> bool {
         // SAFETY: the host keeps the report alive, and only the thread that wins the swap writes the rest.
         let details = unsafe {
             if (*report).failed.swap(1, Relaxed) != 0 {
-                return;
+                return false;
             }
             (&raw mut (*report).details).write_bytes(0, 1);
             &mut (*report).details
         };
         details.begin(&self.file, self.line, self.block, self.thread);
         self.message.bytes().for_each(|byte| details.push(byte));
+        true
     }
 }
 

@@ -31,6 +31,7 @@ pub struct NativeKernel {
     pub stack_bytes: usize,
     pub static_shared_bytes: usize,
     pub takes_single_elements: bool,
+    pub has_independent_elements: bool,
     pub entry: Entry,
     pub statics: Arc<Statics>,
 }
@@ -60,14 +61,14 @@ impl Statics {
     pub fn initialized(&self, item: &'static SymbolInfo) -> Option<Address> {
         let found = self.by_name.get(item.name).filter(|found| {
             found.bytes == item.initial_bytes.len()
-                && self.fingerprints.has(item.name, item.fingerprint)
+                && self.fingerprints.has(item.name, &item.fingerprint)
         })?;
         let owner = found.item.get_or_init(|| {
             // SAFETY: the sizes are equal, and nothing uses the memory before this is done.
             unsafe {
                 ptr::copy_nonoverlapping(
                     item.initial_bytes.as_ptr(),
-                    found.address as *mut u8,
+                    found.address as *mut _,
                     found.bytes,
                 )
             };
@@ -110,6 +111,7 @@ impl Program for Arc<Statics> {
             stack_bytes: seat::native_stack_bytes(needs.stack_bytes),
             static_shared_bytes: needs.static_shared_bytes,
             takes_single_elements: needs.takes_single_elements,
+            has_independent_elements: needs.has_independent_elements,
             entry,
             statics: self.clone(),
         }))

@@ -9,6 +9,7 @@ use std::{ptr, thread};
 
 use parking_lot::Mutex;
 
+use super::cores;
 use super::grid::Grid;
 use super::watch::Watching;
 use crate::backend::{
@@ -84,7 +85,7 @@ impl Queue for CpuQueue {
                 let (watching, findings) = (self.watching.clone(), self.findings.clone());
                 self.push(move || {
                     // SAFETY: the caller vouches for the launch.
-                    if let Some(finding) = unsafe { grid.run(watching.as_deref()) } {
+                    if let Some(finding) = unsafe { cores::run(&mut grid, watching.as_deref()) } {
                         findings.lock().insert(grid.report() as Address, finding);
                     }
                 })

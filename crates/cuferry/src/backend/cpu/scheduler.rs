@@ -10,10 +10,12 @@ use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult};
 use cuferry_device::__private::{JUNK, Thread, WarpCall, run_as};
 
-use super::block::{Block, WARP, Wait};
-use super::grid::{Grid, position, volume};
-use super::overflow::SignalStack;
+use super::block::Block;
+use super::geometry::{WARP, position, volume};
+use super::grid::Grid;
 use super::seat::Seat;
+use super::signal::SignalStack;
+use super::wait::Wait;
 use super::watch::Watch;
 
 type Fiber = Coroutine<(), Wait, (), DefaultStack>;
@@ -38,6 +40,7 @@ pub unsafe fn run_each(
         first_rank_of_block: Cell::default(),
         global_count: (volume(grid.blocks) * volume(grid.threads)) as usize,
         takes_single_elements: grid.kernel.takes_single_elements,
+        runs: grid.runs,
         runtime: &block,
     };
     let mut scheduler = Scheduler {

@@ -10,9 +10,10 @@ use cuferry_device::__private::Line;
 
 use super::lines::Lines;
 use super::memory::Known;
-use super::{Layout, Writers, transactions};
-use crate::backend::cpu::block::WARP;
-use crate::{AccessKind, CostReport, LineCost};
+use super::report::{AccessKind, CostReport, LineCost};
+use super::transactions;
+use super::writers::Writers;
+use crate::backend::cpu::geometry::{Layout, WARP};
 
 pub struct Tally {
     layout: Layout,

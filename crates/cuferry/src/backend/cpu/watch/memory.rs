@@ -1,7 +1,5 @@
 //! The parameters and statics of a launch, by address and by name.
 
-use std::fmt::Write;
-
 use cuferry_device::__private::Memory;
 
 /// A memory, with its place among those of the launch.
@@ -36,29 +34,4 @@ impl Memories {
         let mut all = self.0.iter().enumerate().map(|(number, memory)| Known { number, memory });
         all.find(|known| known.holds(address))
     }
-}
-
-/// The cell at `address`, as a kernel would write it: `TILE[3][5]`.
-pub fn name_of_cell(memory: &Memory, address: usize) -> String {
-    let (mut name, mut offset) =
-        (memory.name.rsplit("::").next().unwrap_or_default().to_owned(), address - memory.address);
-    let mut add_index = |stride: usize| {
-        _ = write!(name, "[{}]", offset / stride);
-        offset %= stride;
-    };
-    let (mut element, mut stride) = (memory.element_type, memory.element_bytes);
-    if !memory.is_static {
-        add_index(stride);
-    }
-    while let Some((inner, len)) = split_array(element) {
-        (element, stride) = (inner, stride / len);
-        add_index(stride);
-    }
-    name
-}
-
-/// `f32` and 33 for `[f32; 33]`.
-fn split_array(type_name: &str) -> Option<(&str, usize)> {
-    let (element, len) = type_name.strip_prefix('[')?.strip_suffix(']')?.rsplit_once("; ")?;
-    Some((element, len.parse().ok()?))
 }

@@ -7,6 +7,7 @@ mod costs;
 mod lines;
 mod memory;
 mod races;
+mod report;
 mod shadow;
 mod transactions;
 mod writers;
@@ -18,12 +19,11 @@ use parking_lot::Mutex;
 
 use self::costs::Tally;
 use self::memory::Memories;
-pub use self::memory::name_of_cell;
 use self::races::Checker;
-pub use self::races::Kind;
-pub use self::writers::Writers;
-use super::grid::{Grid, position, volume};
-use crate::{AccessKind, CostReport, Finding, Options, Site};
+pub use self::report::{AccessKind, CostReport, LineCost};
+use super::geometry::Layout;
+use super::grid::Grid;
+use crate::{Finding, Options};
 
 /// This many uses of one cell in a row count as a spin.
 const SPIN: u32 = 64;
@@ -59,27 +59,6 @@ impl Watching {
             Some(earlier) => earlier.add(report),
             None => reports.push(report),
         }
-    }
-}
-
-/// Turns the ranks of a launch back into positions.
-#[derive(Clone, Copy)]
-struct Layout {
-    blocks: [u32; 3],
-    threads: [u32; 3],
-    /// The rank of the first block that is watched, from which the others count.
-    first_block: u64,
-}
-
-impl Layout {
-    fn block_size(self) -> usize {
-        volume(self.threads) as usize
-    }
-
-    fn site(self, block: u64, rank: usize, at: Line) -> Site {
-        let (block, thread) =
-            (position(self.first_block + block, self.blocks), position(rank as u64, self.threads));
-        Site { file: at.file(), line: at.line(), block, thread }
     }
 }
 

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use cuferry_device::__private::Line;
 
-use super::Layout;
 use super::memory::Known;
 use super::shadow::{Shadow, entry};
 use crate::Site;
+use crate::backend::cpu::geometry::Layout;
 
 /// A block, a rank in it, and a line.
 type Writer = (u64, usize, Line);

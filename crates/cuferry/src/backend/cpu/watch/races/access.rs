@@ -3,18 +3,7 @@
 use std::num::NonZero;
 
 use super::clock::Moment;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    /// A `get`. It is not zero, so that no `Access` is.
-    Read = 1,
-    /// A `set`.
-    Write,
-    /// An atomic read.
-    Load,
-    /// An atomic store, or a read-modify-write.
-    Update,
-}
+use crate::backend::cpu::explain::Kind;
 
 /// It is packed into one word, since the checker spends its time writing these to memory.
 /// From the top: the time, 10 bits of rank, 14 of line, `is_block_scoped`, and 3 of kind.

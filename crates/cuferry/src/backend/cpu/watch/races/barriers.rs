@@ -3,7 +3,7 @@
 use cuferry_device::__private::{Line, Statement};
 
 use crate::backend::cpu::explain;
-use crate::backend::cpu::watch::Layout;
+use crate::backend::cpu::geometry::Layout;
 use crate::{Finding, Site};
 
 #[derive(Clone, Copy, Default)]

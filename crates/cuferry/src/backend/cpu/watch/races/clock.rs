@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::backend::cpu::block::WARP;
+use crate::backend::cpu::geometry::WARP;
 
 /// When a thread did something. Blocks run one after another, so the time also tells the block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -5,8 +5,9 @@
 
 use cuferry_device::__private::Action;
 
-use super::access::{Access, Kind};
+use super::access::Access;
 use super::clock::{Distance, Past};
+use crate::backend::cpu::explain::Kind;
 use crate::backend::cpu::watch::shadow::Shadow;
 
 /// The latest access of a kind, and the furthest.

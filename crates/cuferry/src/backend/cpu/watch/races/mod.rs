@@ -9,17 +9,16 @@ mod history;
 use cuferry_device::__private::{Action, Line, Reach, Statement};
 
 use self::access::Access;
-pub use self::access::Kind;
 use self::barriers::Progress;
 use self::clock::Clock;
 use self::fences::Fences;
 use self::history::History;
-use super::Layout;
 use super::lines::Lines;
 use super::memory::Known;
 use super::shadow::entry;
 use crate::Finding;
-use crate::backend::cpu::explain::{self, Clues, Party};
+use crate::backend::cpu::explain::{self, Clues, Kind, Party};
+use crate::backend::cpu::geometry::Layout;
 
 pub struct Checker {
     layout: Layout,

@@ -1,0 +1,7 @@
+//! Compiles the benchmark's own kernels. Those of `gpu/` come from the package `kernels`.
+
+fn main() {
+    cuferry_build::Builder::new("../kernels").build();
+    cuferry_build::Builder::new("../irregular").build();
+    cuferry_build::Builder::new("../../examples/particles/gpu").build();
+}

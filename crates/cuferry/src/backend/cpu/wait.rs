@@ -1,0 +1,14 @@
+//! Why a thread has given up its turn.
+
+use cuferry_device::__private::WarpCall;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wait {
+    /// It has only paused.
+    Nothing,
+    Block,
+    Warp {
+        call: WarpCall,
+        mask: u32,
+    },
+}

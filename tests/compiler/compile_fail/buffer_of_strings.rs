@@ -1,0 +1,7 @@
+use cuferry::{Result, Stream};
+
+fn run(stream: &Stream) -> Result<()> {
+    stream.upload(&[String::new()]).map(drop)
+}
+
+fn main() {}
