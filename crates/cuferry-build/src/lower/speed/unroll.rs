@@ -131,14 +131,8 @@ pub fn pick_counts(module: &Module) {
 pub fn unroll_spare_rounds(module: &Module) {
     for_each_short_loop(module, |found, has_check| {
         let is_spare = found.header.phis().any(|counter| counter.name().starts_with("epil.iter"));
-        let is_parameter = |start: Value| start.is_variable() && start.block().is_none();
-        let reads_buffer =
-            |it: Value| it.is(Opcode::Load) && origin(it.operand(0)).is_some_and(is_parameter);
-        (is_spare && found.instructions().any(reads_buffer)).then_some(if has_check {
-            2
-        } else {
-            4
-        })
+        let reads_memory = found.instructions().any(|it| it.is(Opcode::Load));
+        (is_spare && reads_memory).then_some(if has_check { 2 } else { 4 })
     });
 }
 
