@@ -7,7 +7,7 @@ use glam::{Vec4, vec3};
 use test_kernels::data::*;
 use test_support::{assert_says, device_with};
 
-use crate::common::{Result, with_test_kernels};
+use crate::common::{Result, deferring, load_test_kernels, with_test_kernels};
 
 fn things(len: usize) -> Vec<Thing> {
     let first = Thing {
@@ -119,7 +119,7 @@ fn a_generic_enum_crosses_to_a_generic_kernel() -> Result {
 
 #[test]
 fn a_failed_launch_leaves_values_that_the_next_can_read() -> Result {
-    let (_, module, stream) = with_test_kernels();
+    let (_, module, stream) = load_test_kernels(deferring());
     let (mut values, mut counts) =
         (stream.upload(&[Large::Numbers([255; 100]); 64])?, stream.zeros(64)?);
     module.kernel(fail_halfway)?.launch(&stream, (0, &mut values))?;
@@ -168,7 +168,7 @@ fn a_type_that_the_two_builds_lay_out_differently_is_named_with_its_cure() {
 
 #[test]
 fn a_struct_of_views_is_passed_ordered_and_poisoned_field_by_field() -> Result {
-    let (device, module, stream) = with_test_kernels();
+    let (device, module, stream) = load_test_kernels(deferring());
     let (starts, mut columns) = (stream.upload(&[0, 2, 2, 3])?, stream.upload(&[0, 1, 1])?);
     let (values, x, bias) =
         (stream.upload(&[1, 2, 3])?, stream.upload(&[10, 100])?, stream.upload(&[1, 2, 3])?);
@@ -226,7 +226,7 @@ fn a_generic_struct_of_views_goes_with_a_pipeline() -> Result {
 /// With no spot checks, the CPU device cuts a launch into runs where it may.
 #[test]
 fn runs_of_elements_do_not_show() -> Result {
-    let device = device_with(|options| options.spot_checks = false);
+    let device = device_with(|options| (options.spot_checks, options.checking) = (false, false));
     let (module, stream, len) = (device.load(&test_support::MODULE)?, device.stream()?, 100_003);
     let is_cut = |kernel: &str| {
         test_support::MODULE.ptx().contains(&format!("independent_elements_in_{kernel}"))

@@ -154,13 +154,15 @@ impl Backend for Cuda {
     fn allocate(&self, place: Place, bytes: usize) -> Result<Address> {
         let _current = self.context.make_current()?;
         let (mut on_device, mut on_host) = (0, ptr::null_mut());
+        // An atomic update of a byte works on the 32-bit word around it, so the last word must be whole.
+        let padded = bytes.next_multiple_of(4);
         // SAFETY: the pointers are to locals.
         let (memory, status) = unsafe {
             match place {
-                Place::Device => ("device", sys::cuMemAlloc_v2(&mut on_device, bytes)),
+                Place::Device => ("device", sys::cuMemAlloc_v2(&mut on_device, padded)),
                 Place::Pinned => (
                     "pinned",
-                    sys::cuMemHostAlloc(&mut on_host, bytes, sys::CU_MEMHOSTALLOC_DEVICEMAP),
+                    sys::cuMemHostAlloc(&mut on_host, padded, sys::CU_MEMHOSTALLOC_DEVICEMAP),
                 ),
             }
         };
