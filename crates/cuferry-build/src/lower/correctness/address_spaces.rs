@@ -9,11 +9,6 @@ use crate::lower::ir::{Global, Module, Space};
 pub const DYNAMIC_SHARED: &str = "__cuferry_dynamic_shared";
 
 pub fn place_statics(module: &Module) {
-    let functions = module.functions().into_iter().map(|function| *function);
-    let mut namesakes = HashMap::<_, usize>::new();
-    for item in functions.chain(module.statics().into_iter().map(|global| *global)) {
-        *namesakes.entry(short_name(item)).or_default() += 1;
-    }
     for global in module.statics() {
         let space = match global.section().as_deref() {
             Some(".cuferry.constant") => Space::Constant,
@@ -25,11 +20,19 @@ pub fn place_statics(module: &Module) {
         // A static written for rust-cuda may be mangled. The host has to spell its name, so it gets
         // the plain one unless that is ambiguous.
         let short = short_name(*global);
-        let is_clear = short.is_ascii() && namesakes[&short] == 1;
-        let name = if is_clear && space != Space::Shared { short } else { global.name() };
+        let is_mangled = space != Space::Shared && short != global.name();
+        let is_clear = is_mangled && short.is_ascii() && count_namesakes(module, &short) == 1;
+        let name = if is_clear { short } else { global.name() };
         // SAFETY: the loop moves on to the next static.
         unsafe { module.move_to_space(global, space, &name) };
     }
+}
+
+fn count_namesakes(module: &Module, short: &str) -> usize {
+    let functions = module.functions().into_iter().map(|function| *function);
+    let items = functions.chain(module.statics().into_iter().map(|global| *global));
+    // Demangling all of `core` would be slow.
+    items.filter(|&item| item.name().contains(short) && short_name(item) == short).count()
 }
 
 fn short_name(item: Global) -> String {

@@ -15,7 +15,7 @@ pub fn redirect(module: &Module) -> Result<()> {
         return Ok(());
     }
     let functions =
-        Vec::from_iter(module.functions().into_iter().map(|found| (found.path(), found)));
+        Vec::from_iter(module.functions().into_iter().map(|found| (found.name(), found)));
     for (original, stand_in) in PANIC_STAND_INS {
         let changed = |how| {
             Error::new(format!(
@@ -23,9 +23,11 @@ pub fn redirect(module: &Module) -> Result<()> {
                  say less\n  help: build the kernels with a Rust that cuferry has been tested with, and its own source"
             ))
         };
+        // Demangling all of `core` would be slow.
+        let last_word = original.rsplit("::").next().unwrap_or(original);
         let (_, function) = functions
             .iter()
-            .find(|(path, _)| path == original)
+            .find(|(name, found)| name.contains(last_word) && found.path() == original)
             .ok_or_else(|| changed("does not exist"))?;
         let stand_in = support::function(module, stand_in)?;
         if function.contents_type() != stand_in.contents_type() {

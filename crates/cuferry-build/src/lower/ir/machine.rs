@@ -42,6 +42,8 @@ fn start() {
     llvm!(LLVMInitializeNVPTXAsmPrinter());
     let options = [
         c"cuferry",
+        // Otherwise reading the module verifies all of it, though most of it is unused.
+        c"-disable-auto-upgrade-debug-info",
         // Otherwise a cast from a 128-bit integer to a float is a call, and there is no library.
         c"-expand-fp-convert-bits=64",
         // Partial unrolling comes last, in the pass `unroll`, when the bounds checks have left the loops.

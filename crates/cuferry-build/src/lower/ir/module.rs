@@ -40,7 +40,10 @@ impl Module {
 
     /// Runs LLVM's own passes. Some of them do nothing if they know that the target is a GPU.
     pub fn run(&mut self, passes: &str, knows_target: bool) -> Result<()> {
-        self.verify()?;
+        // `globaldce` only follows uses. Before it, nearly all that there is to verify is unused.
+        if passes != "globaldce" {
+            self.verify()?;
+        }
         let (machine, options) =
             (knows_target.then_some(self.machine), llvm!(LLVMCreatePassBuilderOptions()));
         match llvm!(LLVMRunPasses(self.module, c_string(passes).as_ptr(), machine, options)) {
