@@ -1,3 +1,3 @@
 fn main() {
-    cuferry_build::Builder::new("gpu").build();
+    cuferry_build::Builder::new("gpu").cuda_builder(cfg!(feature = "cuda-builder")).build();
 }

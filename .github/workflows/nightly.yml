@@ -31,3 +31,18 @@ jobs:
         with:
           name: gpu-results
           path: dist/gpu-suite/results
+
+  # For a runner whose owner has set rust-cuda up: see docs/testing.md.
+  rust-cuda:
+    # It waits its turn, so as not to spoil the benchmark.
+    needs: gpu
+    if: ${{ !cancelled() && vars.RUST_CUDA == 'true' }}
+    runs-on: [self-hosted, linux, gpu, rust-cuda]
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install
+      - name: Fail if there is no GPU
+        run: echo "CUFERRY_DEVICE=${CUFERRY_DEVICE:-cuda}" >> "$GITHUB_ENV"
+      - run: cargo run -p host --features cuda-builder
+      - run: 'cargo test -p kernels -p host --features cuda-builder -- --include-ignored --skip toolkit:: --skip huge::'

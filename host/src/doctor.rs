@@ -70,12 +70,12 @@ fn check_device(target: &Target, device: Device) -> Result<bool> {
         "see in `nvidia-smi` what else uses the GPU",
     )?;
 
-    let ptx = |_: &Workbench| {
-        if info.gpu.is_some() {
-            "the driver accepts it"
-        } else {
-            "the CPU device runs native code instead"
-        }
+    let ptx = |bench: &Workbench| {
+        let verdict = match info.gpu {
+            Some(_) => "the driver accepts it",
+            None => "the CPU device runs native code instead",
+        };
+        format!("compiled by {}; {verdict}", bench.module.compiler())
     };
     let Some(bench) = report(
         "PTX",

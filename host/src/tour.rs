@@ -8,6 +8,7 @@ use host::target::Workbench;
 
 pub fn run(bench: &Workbench) -> Result<()> {
     say!("{} {}", bold("device:"), bench.device.info());
+    say!("{} compiled by {}", bold("PTX:"), bench.module.compiler());
     let steps = [
         write_a_symbol,
         copy_a_symbol,

@@ -81,7 +81,7 @@ mod tests {
         assert!(create(&folder, "other").is_err());
 
         let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
-        assert_eq!(manifest.matches(r#"{ git = "file:///a %22b%22/100%25 %231" }"#).count(), 4);
+        assert_eq!(manifest.matches(r#"{ git = "file:///a %22b%22/100%25 %231" }"#).count(), 5);
         assert!(!manifest.contains("../crates"), "{manifest}");
     }
 }

@@ -1,4 +1,4 @@
-//! PTX from other compilers, and kernels written for rust-cuda.
+//! PTX from other compilers.
 
 use cuferry::{Error, Shape};
 use test_support::{CUDA_STD_PTX, assert_says, device, gpu};
@@ -47,7 +47,7 @@ fn text_that_cannot_be_loaded_is_refused_with_the_cause() {
 fn the_cpu_device_says_that_it_cannot_run_ptx() -> Result {
     let cpu = cuferry::Device::open(cuferry::DeviceChoice::Cpu)?;
     assert_says(
-        cpu.load_ptx("theirs", CUDA_STD_PTX)?.kernel::<()>("root_and_scale").unwrap_err(),
+        cpu.load_ptx("theirs", CUDA_STD_PTX[0].1)?.kernel::<()>("root_and_scale").unwrap_err(),
         &["`root_and_scale`", "CPU device"],
     );
     // SAFETY: it is the module's own PTX.
@@ -63,7 +63,7 @@ fn ptx_that_the_driver_refuses_comes_with_its_log_or_both_versions() {
         gpu().load_ptx("edited", &kernels::MODULE.ptx().replacen(from, to, 1)).unwrap_err()
     };
     assert_says(refusal("ret;", "frobnicate;"), &["`edited`", "frobnicate"]);
-    assert_says(refusal(".version 7.1", ".version 9.9"), &["PTX 9.9", "too new", "CUDA 1"]);
+    assert_says(refusal(".version ", ".version 9.9 // "), &["PTX 9.9", "too new", "CUDA 1"]);
 }
 
 #[test]
@@ -123,78 +123,5 @@ fn dynamic_shared_memory_fits_beside_over_aligned_statics() -> Result {
     // SAFETY: the offset is that of the last word of dynamic shared memory.
     unsafe { kernel.launch_with(&stream, shape, (&mut sum, bytes as u32 - 4)) }?;
     assert_eq!(stream.download(&sum)?, [10]);
-    Ok(())
-}
-
-#[test]
-#[ignore = "needs a GPU"]
-fn a_cuda_std_kernel_sees_the_hosts_write_to_its_constant() -> Result {
-    let device = gpu();
-    let (module, stream) = (device.load_ptx("theirs", CUDA_STD_PTX)?, device.stream()?);
-    module.symbol::<[f32; 4]>("GAINS")?.write(&stream, &[0.0, 0.0, 0.0, 10.0])?;
-    assert_eq!(module.symbol::<u32>("UNREAD")?.read(&stream)?, 77);
-
-    let (kernel, mut out) =
-        (module.kernel::<(&[f32], [u32; 2], *mut f32)>("root_and_scale")?, stream.zeros(3)?);
-    let offset = [1, 0.5_f32.to_bits()];
-    // SAFETY: `out` is as long as the input, and the two words are a valid `Offset`.
-    unsafe {
-        kernel.launch_with(
-            &stream,
-            Shape::new(1, 32),
-            (&stream.upload(&[1.0, 4.0, 9.0])?, offset, &mut out),
-        )
-    }?;
-    assert_eq!(stream.download(&out)?, [10.5, 20.5, 30.5]);
-    Ok(())
-}
-
-#[test]
-#[ignore = "needs a GPU"]
-fn cuda_std_shared_memory_shuffles_and_long_signatures_work() -> Result {
-    let device = gpu();
-    let (module, stream) = (device.load_ptx("theirs", CUDA_STD_PTX)?, device.stream()?);
-
-    let (mut data, mut halfway) = (stream.upload(&Vec::from_iter(0..64))?, stream.zeros(64)?);
-    let kernel = module.kernel::<(*mut u32, *mut u32)>("reverse_twice")?;
-    // SAFETY: there are 64 threads, and 64 of everything.
-    unsafe {
-        kernel.launch_with(
-            &stream,
-            Shape::new(1, 64).with_shared_bytes(256),
-            (&mut data, &mut halfway),
-        )
-    }?;
-    assert_eq!(
-        (stream.download(&halfway)?, stream.download(&data)?),
-        ((0..64).rev().collect(), (1..65).collect())
-    );
-
-    let mut rows = stream.zeros(32)?;
-    // SAFETY: one warp, and a row for each lane.
-    unsafe {
-        module.kernel::<(*mut [u32; 6],)>("shuffle_in_eights")?.launch_with(
-            &stream,
-            Shape::new(1, 32),
-            (&mut rows,),
-        )
-    }?;
-    let rows = stream.download(&rows)?;
-    assert_eq!((rows[9], rows[14]), ([112, 9, 110, 108, 7, 24], [14, 111, 110, 115, 7, 24]));
-
-    type B = &'static [u8];
-    let kernel = module
-        .kernel::<(B, B, B, B, B, B, B, B, B, B, B, B, B, B, B, *mut usize)>("fifteen_slices")?;
-    let (b, last, mut total) =
-        (&stream.upload(&[1, 0])?, &stream.upload(&[100])?, stream.zeros(1)?);
-    // SAFETY: one thread, and no slice is empty.
-    unsafe {
-        kernel.launch_with(
-            &stream,
-            Shape::new(1, 1),
-            (b, b, b, b, b, b, b, b, b, b, b, b, b, b, last, &mut total),
-        )
-    }?;
-    assert_eq!(stream.download(&total)?, [14 * 3 + 101]);
     Ok(())
 }

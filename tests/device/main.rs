@@ -10,6 +10,7 @@ mod buffers;
 mod collectives;
 mod common;
 mod coverage;
+mod cuda_std;
 mod data;
 #[cfg(not(target_os = "macos"))]
 mod driver;

@@ -48,11 +48,19 @@ fn each_kind_of_panic_comes_back_with_its_place_and_message() -> Result {
 
 #[test]
 fn a_safe_kernel_that_writes_one_past_the_end_panics() -> Result {
-    // Never the PTX of `CUFERRY_PTX`, because rust-cuda makes a panic a trap.
-    let device = deferring();
-    let (module, stream) = (device.load(&kernels::MODULE)?, device.stream()?);
+    let (device, module, stream) = load_gpu_kernels(deferring());
+    let traps = device.is_gpu() && module.compiler() == cuferry::Compiler::CudaBuilder;
+    // A trap ends all use of the GPU in its process.
+    if traps && !test_support::is_child() {
+        test_support::rerun_in_child(|child| child);
+        return Ok(());
+    }
     let mut data = stream.zeros(101)?;
     module.kernel(gpu::poke)?.launch(&stream, (data.slice_mut(..100)?, 100, 7))?;
+    if traps {
+        assert_says(stream.synchronize().unwrap_err(), &["`poke`", "LAUNCH_FAILED"]);
+        return Ok(());
+    }
     assert_says(
         panic_of(stream.synchronize()).to_string().replace('\\', "/"),
         &["`poke`", "gpu/src/slips.rs:", "the len is 100 but the index is 100"],

@@ -17,6 +17,7 @@ pub fn measure(bench: &Workbench, scale: Scale, figures: &mut Figures) -> Result
     modify(bench, scale, figures)?;
     bounds_checks(probes, scale, figures)?;
     blur(bench, scale, figures)?;
+    matmul(bench, scale, figures)?;
     reductions(bench, scale, figures)?;
     look_ups(probes, scale, figures)
 }
@@ -120,6 +121,29 @@ fn blur(
         figures.value("device_copy").unwrap_or_default() / 8.0,
         "Gpixel/s",
     );
+    Ok(())
+}
+
+fn matmul(
+    Workbench { module, stream, .. }: &Workbench,
+    scale: Scale,
+    figures: &mut Figures,
+) -> Result<()> {
+    let side = scale.side / 3;
+    let (host_a, host_b) = (random_floats(side * side, 7), random_floats(side * side, 8));
+    let (a, b, mut c) =
+        (stream.upload(&host_a)?, stream.upload(&host_b)?, stream.zeros(side * side)?);
+    let kernel = module.kernel(gpu::matmul)?;
+    let time = on_device(stream, scale.repeats, || {
+        kernel.launch(stream, (&a, &b, side, c.matrix_mut(side)?))
+    })?;
+    figures.time("matmul", time);
+    let expected = |i: usize| {
+        let pairs = host_a[i / side * side..].iter().zip(host_b[i % side..].iter().step_by(side));
+        pairs.fold(0.0, |sum, (a, &b)| a.mul_add(b, sum))
+    };
+    let mut sample = stream.download(&c)?.into_iter().enumerate().step_by(97);
+    ensure!(sample.all(|(i, value)| value == expected(i)), "matmul gave wrong values");
     Ok(())
 }
 

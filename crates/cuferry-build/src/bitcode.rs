@@ -31,9 +31,7 @@ const PROFILE: [&str; 4] =
     ["inherits='release'", "lto='fat'", "panic='abort'", "incremental=false"];
 
 pub fn compile(builder: &Builder, toolchain: &Toolchain, work_dir: &Path) -> Result<Bitcode> {
-    let manifest = builder.crate_dir.join("Cargo.toml");
-    let manifest =
-        dunce::canonicalize(&manifest).context(|| format!("cannot find {}", manifest.display()))?;
+    let manifest = builder.manifest()?;
     let mut rustflags = Vec::from(rust::RUSTFLAGS.map(String::from));
     rustflags.push(format!("-Ctarget-cpu={}", builder.arch));
     rustflags.extend(builder.format_panics.then(|| "--cfg=cuferry_format_panics".into()));
@@ -49,8 +47,7 @@ pub fn compile(builder: &Builder, toolchain: &Toolchain, work_dir: &Path) -> Res
     emit.push(&file);
 
     // Cargo's own lock ends before the bitcode has been read.
-    let lock = fs::File::create(work_dir.join("lock")).and_then(|file| file.lock().map(|()| file));
-    let _lock = lock.context(|| format!("cannot lock {}", work_dir.display()))?;
+    let _lock = lock(work_dir)?;
 
     let mut cargo = nested_cargo(&toolchain.rust, "rustc", work_dir);
     workspace.select(&mut cargo, &manifest, &builder.features, work_dir)?;
@@ -59,6 +56,8 @@ pub fn compile(builder: &Builder, toolchain: &Toolchain, work_dir: &Path) -> Res
         .arg("--message-format=json-render-diagnostics")
         .arg("--")
         .arg(emit)
+        // Otherwise LLVM verifies each library again as it reads it, after every edit.
+        .arg("-Cllvm-args=-disable-auto-upgrade-debug-info")
         .env(rust::SOURCE_ROOT, &toolchain.library_source)
         // Replaces the host's flags, which cargo passes down in this variable.
         .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
@@ -106,6 +105,12 @@ pub fn compile(builder: &Builder, toolchain: &Toolchain, work_dir: &Path) -> Res
     })
 }
 
+/// Keeps other build scripts out of `work_dir`, until the result is dropped.
+pub fn lock(work_dir: &Path) -> Result<fs::File> {
+    let lock = fs::File::create(work_dir.join("lock")).and_then(|file| file.lock().map(|()| file));
+    lock.context(|| format!("cannot lock {}", work_dir.display()))
+}
+
 /// A cargo `subcommand` for a library. All of them share their builds of the macros.
 pub fn nested_cargo(rust: &Installation, subcommand: &str, work_dir: &Path) -> Command {
     let mut cargo = Command::new(&rust.cargo);
@@ -114,8 +119,16 @@ pub fn nested_cargo(rust: &Installation, subcommand: &str, work_dir: &Path) -> C
         .args([subcommand, "--quiet", "--lib", "--profile=ptx", "--ignore-rust-version"])
         .args(PROFILE.map(|setting| format!("--config=profile.ptx.{setting}")))
         .args(OuterCargo::find().is_offline().then_some("--offline"))
-        .env("RUSTC", &rust.rustc)
         .envs([rust::UNLOCK])
+        .env_remove("OUT_DIR");
+    part_from_outer_cargo(&mut cargo, rust, work_dir);
+    cargo
+}
+
+/// Has a cargo that `command` starts use this Rust and this folder, and not what the build script was given.
+pub fn part_from_outer_cargo(command: &mut Command, rust: &Installation, work_dir: &Path) {
+    command
+        .env("RUSTC", &rust.rustc)
         // Sharing the outer cargo's folders would mean waiting for its lock for ever.
         .env("CARGO_TARGET_DIR", work_dir)
         .env("CARGO_BUILD_BUILD_DIR", work_dir)
@@ -124,14 +137,13 @@ pub fn nested_cargo(rust: &Installation, subcommand: &str, work_dir: &Path) -> C
         .envs([("RUSTC_WRAPPER", ""), ("RUSTC_WORKSPACE_WRAPPER", "")]);
     // These describe the host's package. Cargo would hand them on to the device crate's build scripts.
     let is_of_host = |name: &str| {
-        ["CARGO_FEATURE_", "CARGO_CFG_", "CARGO_MANIFEST_LINKS", "DEP_", "OUT_DIR"]
+        ["CARGO_FEATURE_", "CARGO_CFG_", "CARGO_MANIFEST_LINKS", "DEP_"]
             .iter()
             .any(|start| name.starts_with(start))
     };
     for (name, _) in env::vars_os().filter(|(name, _)| is_of_host(&name.to_string_lossy())) {
-        cargo.env_remove(name);
+        command.env_remove(name);
     }
-    cargo
 }
 
 /// `None` for what is built for the host, such as a macro's dependencies.

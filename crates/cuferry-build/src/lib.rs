@@ -18,6 +18,7 @@
 //! |---|---|
 //! | `CUFERRY_ARCH` | the GPU architecture, in place of [`Builder::arch`] |
 //! | `CUFERRY_TOOLCHAIN` | the Rust for the kernels: rustup's name for it, or a folder with `bin/rustc` |
+//! | `CUFERRY_RUST_CUDA_TOOLCHAIN` | the same for [`Builder::cuda_builder`], if that is not the host's Rust |
 //! | `CUFERRY_UNTESTED_RUST=1` | accepts a Rust that has not been tested |
 //! | `CUFERRY_RUST_SRC` | the `library` folder of that Rust's source, where rustup does not supply it |
 //! | `CUFERRY_LLVM` | LLVM's shared library or its folder, where that Rust has none |
@@ -34,6 +35,8 @@ mod limits;
 mod lower;
 mod own_package;
 mod rust;
+#[cfg(feature = "cuda-builder")]
+mod rust_cuda;
 mod system;
 mod toolchain;
 mod workspace;
@@ -61,6 +64,7 @@ pub struct Builder {
     format_panics: bool,
     fused: bool,
     speed_passes: bool,
+    cuda_builder: bool,
     /// `None` outside a build script, where the crate's own workspace counts.
     program: Option<Workspace>,
 }
@@ -91,6 +95,7 @@ impl Builder {
             format_panics: false,
             fused: false,
             speed_passes: true,
+            cuda_builder: false,
             program: None,
         }
     }
@@ -141,6 +146,16 @@ impl Builder {
     /// a kernel's results change without them, apart from fused products, one of them has a bug.
     pub fn speed_passes(mut self, speed_passes: bool) -> Self {
         self.speed_passes = speed_passes;
+        self
+    }
+
+    /// Whether the PTX comes from `cuda_builder`, which runs rust-cuda's compiler. That takes this crate's
+    /// feature `cuda-builder`, and the set-up in docs/rust-cuda.md.
+    ///
+    /// The default compiler still runs first. It refuses what rust-cuda would get wrong, and finds out
+    /// what the host must know about each kernel.
+    pub fn cuda_builder(mut self, cuda_builder: bool) -> Self {
+        self.cuda_builder = cuda_builder;
         self
     }
 
@@ -217,19 +232,35 @@ impl Builder {
             arch: self.arch.clone(),
             ptx_feature: ptx_feature.into(),
             speed_passes: speed_passes_setting()?.unwrap_or(self.speed_passes),
+            for_rust_cuda: self.cuda_builder,
             dump: dump_folder(&bitcode.name)?,
         };
         let cache =
             bitcode.file.with_extension(if settings.speed_passes { "ptx" } else { "plain.ptx" });
         let ptx = lower::to_ptx(&bitcode.bytes, &settings, &cache)?;
+        let ptx = match self.cuda_builder {
+            false => format!("{ptx}// compiled by {}\n", toolchain.rust),
+            #[cfg(feature = "cuda-builder")]
+            true => rust_cuda::compile(self, &ptx, work_dir)?,
+            #[cfg(not(feature = "cuda-builder"))]
+            true => {
+                return Err(Error::new(
+                    "`cuda_builder(true)` needs cuferry-build's feature `cuda-builder`",
+                ));
+            }
+        };
         limits::check(&ptx)?;
         Ok(Compiled {
             name: bitcode.name,
-            ptx: format!("{ptx}// compiled by {}\n", toolchain.rust)
-                + &features::comments(self, &bitcode.crates)?,
+            ptx: ptx + &features::comments(self, &bitcode.crates)?,
             inputs: bitcode.inputs,
             variables: bitcode.variables,
         })
+    }
+
+    fn manifest(&self) -> Result<PathBuf> {
+        let manifest = self.crate_dir.join("Cargo.toml");
+        dunce::canonicalize(&manifest).context(|| format!("cannot find {}", manifest.display()))
     }
 
     fn workspace(&self) -> Workspace {

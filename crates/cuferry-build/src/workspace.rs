@@ -63,27 +63,39 @@ impl Workspace {
         features: &Features,
         work_dir: &Path,
     ) -> Result<()> {
-        let has_default = features.contains(DEFAULT);
-        let others = Vec::from_iter(features.iter().filter(|&feature| feature != DEFAULT).cloned());
         // Cargo finds its configuration, such as a vendor folder, from here.
         cargo.current_dir(&self.root).arg("--manifest-path");
         if self.has_member(manifest) {
-            cargo.arg(manifest).args((!has_default).then_some("--no-default-features"));
-            cargo.args(others.iter().map(|feature| format!("--features={feature}")));
-            return Ok(());
+            let others = features.iter().filter(|&feature| feature != DEFAULT);
+            cargo.arg(manifest).args(others.map(|feature| format!("--features={feature}")));
+            cargo.args((!features.contains(DEFAULT)).then_some("--no-default-features"));
+        } else {
+            let stand_in = self.write_stand_in(manifest, features, work_dir)?;
+            cargo.arg(stand_in.join("Cargo.toml")).arg(format!("--package={}", name_in(manifest)?));
         }
+        Ok(())
+    }
 
-        let name = setting(&read(manifest)?, &["package", "name"]).cloned().unwrap_or("".into());
-        let package = format!("--package={}", name.as_str().unwrap_or_default());
+    /// Returns the stand-in's folder. Its own library only links the device crate, as a `cdylib`, which is
+    /// the one kind that rust-cuda turns into PTX.
+    pub fn write_stand_in(
+        &self,
+        manifest: &Path,
+        features: &Features,
+        work_dir: &Path,
+    ) -> Result<PathBuf> {
+        let has_default = features.contains(DEFAULT);
+        let others = Vec::from_iter(features.iter().filter(|&feature| feature != DEFAULT).cloned());
         let path = manifest.with_file_name("").to_string_lossy().into_owned();
-        let patch = self.patches()?;
+        let (name, patch) = (name_in(manifest)?, self.patches()?);
         let stand_in = toml! {
             patch = patch
             [package]
             name = "cuferry-stand-in"
             edition = "2024"
             [lib]
-            path = "empty.rs"
+            path = "lib.rs"
+            crate-type = ["cdylib"]
             [dependencies]
             device = { package = name, path = path, default-features = has_default, features = others }
             [workspace]
@@ -93,14 +105,13 @@ impl Workspace {
         let dir = work_dir.join(format!("stand-in-{:016x}", key.finish()));
         let write = || {
             fs::create_dir_all(&dir)?;
-            fs::write(dir.join("empty.rs"), "")?;
+            fs::write(dir.join("lib.rs"), "use device as _;")?;
             fs::write(dir.join("Cargo.toml"), stand_in.to_string())?;
             fs::read(self.lock_file())
                 .map_or(Ok(()), |lock| fs::write(dir.join("Cargo.lock"), lock))
         };
         write().context(|| format!("cannot write to {}", dir.display()))?;
-        cargo.arg(dir.join("Cargo.toml")).arg(package);
-        Ok(())
+        Ok(dir)
     }
 
     /// Without a lock file, cargo would write one beside a member.
@@ -144,6 +155,11 @@ impl Workspace {
 fn read(manifest: &Path) -> Result<Table> {
     let cannot_read = || format!("cannot read {}", manifest.display());
     fs::read_to_string(manifest).context(cannot_read)?.parse().context(cannot_read)
+}
+
+fn name_in(manifest: &Path) -> Result<String> {
+    let manifest = read(manifest)?;
+    Ok(setting(&manifest, &["package", "name"]).and_then(Value::as_str).unwrap_or_default().into())
 }
 
 fn setting<'a>(manifest: &'a Table, keys: &[&str]) -> Option<&'a Value> {

@@ -61,10 +61,17 @@
 #![no_std]
 #![cfg_attr(
     target_os = "cuda",
-    feature(asm_experimental_arch, core_intrinsics, stdarch_nvptx, type_info),
+    feature(
+        asm_experimental_arch,
+        core_intrinsics,
+        link_llvm_intrinsics,
+        rustc_attrs,
+        stdarch_nvptx,
+        type_info
+    ),
     allow(internal_features)
 )]
-#![cfg_attr(cuferry_build, feature(f16, link_llvm_intrinsics, rustc_attrs))]
+#![cfg_attr(cuferry_build, feature(f16))]
 
 #[cfg(not(target_os = "cuda"))]
 extern crate std;
@@ -97,7 +104,7 @@ pub use atomics::{AtomicInteger, AtomicNumber, Atomics};
 pub use bytemuck::Pod;
 pub use cell::AtomicCell;
 #[doc(hidden)]
-pub use cuda_std::{float, shared};
+pub use cuda_std::{FloatExt, atomic, float, shared};
 /// ```
 /// use cuferry_device::prelude::*;
 ///
@@ -150,6 +157,8 @@ pub use cuferry_macros::Parameter;
 pub use cuferry_macros::instances;
 pub use cuferry_macros::{DeviceCopy, address_space, kernel};
 pub use data::DeviceCopy;
+#[cfg(feature = "glam")]
+pub use glam;
 pub use launch::{ByValue, KernelDef, Listed, Safe, Unsafe};
 pub use math::GpuFloat;
 pub use symbol::{Constant, Global, Pointer, Shared, SymbolDef};
@@ -178,7 +187,11 @@ pub mod __private {
     pub use cuferry_macros::instance;
 
     #[cfg(not(target_os = "cuda"))]
-    pub use crate::arch::cpu::{Entry, RawArguments, Runtime, Thread, WarpCall, run_as, watched};
+    pub use crate::arch::cpu::{
+        Entry, RawArguments, Runtime, Thread, WarpCall, in_generic_space, run_as, watched,
+    };
+    #[cfg(target_os = "cuda")]
+    pub use crate::arch::gpu::in_generic_space;
     pub use crate::data::*;
     pub use crate::launch::*;
     pub use crate::print::print;

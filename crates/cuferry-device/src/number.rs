@@ -45,13 +45,13 @@ pub trait IntegerNumber: Number + PrimInt {}
 /// The value that no other is below: `MIN` for an integer, and minus infinity for a float.
 #[inline(always)]
 pub fn lowest<T: Number>() -> T {
-    cast(f32::NEG_INFINITY)
+    T::LOWEST
 }
 
 /// The value that no other is above: `MAX` for an integer, and infinity for a float.
 #[inline(always)]
 pub fn highest<T: Number>() -> T {
-    cast(f32::INFINITY)
+    T::HIGHEST
 }
 
 /// `x as U`.
@@ -91,6 +91,9 @@ mod sealed {
         AsPrimitive<u8> + AsPrimitive<u16> + AsPrimitive<u32> + AsPrimitive<u64> + AsPrimitive<usize> + AsPrimitive<f32>
         + AsPrimitive<i8> + AsPrimitive<i16> + AsPrimitive<i32> + AsPrimitive<i64> + AsPrimitive<isize> + AsPrimitive<f64>
     {
+        const LOWEST: Self;
+        const HIGHEST: Self;
+
         fn cast_from<T: Primitive>(x: T) -> Self;
         fn sum_of(a: Self, b: Self) -> Self;
         fn difference_of(a: Self, b: Self) -> Self;
@@ -124,6 +127,10 @@ macro_rules! numbers {
         impl $kind for $number {}
 
         impl sealed::Primitive for $number {
+            // The casts saturate.
+            const LOWEST: Self = f32::NEG_INFINITY as Self;
+            const HIGHEST: Self = f32::INFINITY as Self;
+
             #[inline(always)]
             fn cast_from<T: sealed::Primitive>(x: T) -> Self {
                 x.as_()

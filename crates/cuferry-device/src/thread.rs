@@ -5,8 +5,12 @@
 use crate::arch::{self, Reach};
 #[doc(hidden)]
 pub use crate::cuda_std::thread::*;
+#[cfg(feature = "glam")]
+pub use glam::UVec3 as Dim3;
 
 /// A position or a size in three dimensions.
+/// With the feature `glam` it is `glam::UVec3`.
+#[cfg(not(feature = "glam"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dim3 {
     /// The fastest-running dimension.
@@ -17,17 +21,10 @@ pub struct Dim3 {
     pub z: u32,
 }
 
-impl Dim3 {
-    #[inline(always)]
-    fn rank_in(self, size: Self) -> usize {
-        (self.z as usize * size.y as usize + self.y as usize) * size.x as usize + self.x as usize
-    }
-
-    #[cfg(target_os = "cuda")]
-    #[inline(always)]
-    fn volume(self) -> usize {
-        self.x as usize * self.y as usize * self.z as usize
-    }
+#[inline(always)]
+fn rank_among_blocks([x, y, z]: [u32; 3]) -> usize {
+    let grid = grid_dim();
+    (z as usize * grid.y as usize + y as usize) * grid.x as usize + x as usize
 }
 
 macro_rules! dimensions {
@@ -99,7 +96,8 @@ pub fn block_size() -> usize {
 /// This block's rank in the grid.
 #[inline(always)]
 pub fn block_rank() -> usize {
-    block_idx().rank_in(grid_dim())
+    let Dim3 { x, y, z } = block_idx();
+    rank_among_blocks([x, y, z])
 }
 
 /// This thread's rank in the whole grid. No two threads of a launch have the same.
@@ -115,10 +113,7 @@ pub(crate) fn rank_for_elements() -> usize {
     #[cfg(not(target_os = "cuda"))]
     return arch::global_rank();
     #[cfg(target_os = "cuda")]
-    {
-        let [x, y, z] = arch::block_idx();
-        Dim3 { x, y, z }.rank_in(grid_dim()) * block_size() + rank_of(arch::thread_idx())
-    }
+    return rank_among_blocks(arch::block_idx()) * block_size() + rank_of(arch::thread_idx());
 }
 
 /// The number of threads in the whole grid.
@@ -127,7 +122,7 @@ pub fn global_count() -> usize {
     #[cfg(not(target_os = "cuda"))]
     return arch::global_count();
     #[cfg(target_os = "cuda")]
-    return grid_dim().volume() * block_size();
+    return grid_dim().x as usize * grid_dim().y as usize * grid_dim().z as usize * block_size();
 }
 
 /// Waits until every thread of the block has called this, returned or panicked. What they wrote
@@ -176,7 +171,8 @@ pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
     let mut looks = 0_u32;
     loop {
         arch::keep_loop_rolled();
-        arch::pause_briefly();
+        // Threads that ask at once crowd out the store that they are waiting for.
+        arch::sleep(100);
         if let Some(found) = look() {
             return found;
         }

@@ -166,7 +166,7 @@ fn define(
         #device::__entry!(#name, fn __cuferry_entry(#(#raw: #raw_types,)* header: #device::__private::Header) {
             #(#[#device::address_space(shared)] static #statics: #shared_types;)*
             // SAFETY: this is an entry point, and the host passes the arguments that the signature lists.
-            unsafe { #generic::run((#(#raw,)* #(&#statics,)*), header) }
+            unsafe { #generic::run((#(#raw,)* #(#device::__private::in_generic_space(&#statics),)*), header) }
         });
 
         // SAFETY: the signature and the entry point come from one instance, as do the types.

@@ -3,6 +3,7 @@
 mod check;
 mod compilation;
 mod cuda_std;
+mod cuda_std_atomics;
 mod device_copy;
 mod fields;
 mod generic;
@@ -99,4 +100,11 @@ pub fn instances(list: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn instance(input: TokenStream) -> TokenStream {
     instances::expand_one.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The functions of `cuda_std::atomic::mid`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn cuda_std_atomics(_: TokenStream) -> TokenStream {
+    cuda_std_atomics::expand().into()
 }

@@ -49,7 +49,7 @@ pub use launch::{Argument, Arguments, Dimensions, Kernel, Shape, SharedLen};
 pub use launch::{PipelineArgument, PipelineArguments, StartsWithElements};
 pub use memory::{Buffer, Destination, InModule, Loan, Matrix, Matrix3d, PinnedBuffer};
 pub use memory::{ReadOnly, Slice, Source, ValidAsZeros, Writable};
-pub use module::{BindError, ForeignModule, Module, ModuleSource, Symbol};
+pub use module::{BindError, Compiler, ForeignModule, Module, ModuleSource, Symbol};
 pub use setup::{DeviceChoice, DeviceInfo, GpuInfo, Options};
 pub use stream::{Event, Recording, Stream};
 

@@ -2,7 +2,7 @@
 //! copy's fault. Launches are asynchronous, so a kernel's error surfaces in whichever call comes next.
 
 use anyhow::Result;
-use cuferry::{Device, DeviceChoice, Options, Shape};
+use cuferry::{Compiler, Device, DeviceChoice, Options, Shape};
 
 use super::{part, refused, verified};
 use host::target::Workbench;
@@ -38,15 +38,14 @@ pub fn run(Workbench { device, module, stream }: &mut Workbench) -> Result<()> {
     )?;
 
     part("A kernel writes one past the end", "no error at all")?;
-    // In checking mode, the launch itself returns the error.
-    let launched = poke.launch(stream, (&mut data, 100, 7));
-    refused(launched.and_then(|()| stream.download(&data)))?;
-    stream.fill(&mut data, 3)?;
-    verified(
-        "the device still works, once the buffer is overwritten",
-        stream.download(data.slice(..2)?)?,
-        vec![3, 3],
-    )?;
+    if module.compiler() == Compiler::CudaBuilder && device.is_gpu() {
+        say!(
+            "  This runs on the CPU device, because under rust-cuda a panic is a fault that ends all use of the GPU."
+        );
+        write_past_the_end(&Device::open(DeviceChoice::Cpu)?)?;
+    } else {
+        write_past_the_end(device)?;
+    }
 
     part(
         "An unsafe kernel does so, in checking mode (CUFERRY_CHECK=1)",
@@ -74,6 +73,20 @@ pub fn run(Workbench { device, module, stream }: &mut Workbench) -> Result<()> {
         )
     };
     refused(launched.and_then(|()| stream.download(&data)))
+}
+
+fn write_past_the_end(device: &Device) -> Result<()> {
+    let (module, stream) = (device.load(&kernels::MODULE)?, device.stream()?);
+    let mut data = stream.zeros::<i32>(100)?;
+    // In checking mode, the launch itself returns the error.
+    let launched = module.kernel(gpu::poke)?.launch(&stream, (&mut data, 100, 7));
+    refused(launched.and_then(|()| stream.download(&data)))?;
+    stream.fill(&mut data, 3)?;
+    verified(
+        "the device still works, once the buffer is overwritten",
+        stream.download(data.slice(..2)?)?,
+        vec![3, 3],
+    )
 }
 
 fn write_in_checking_mode(choice: DeviceChoice, index: usize) -> cuferry::Result<()> {

@@ -17,6 +17,16 @@ fn the_tour_names_the_device_and_fits_one_screen() {
         &tour,
         &[&test_support::device().info().to_string(), "[5, 6, 7, .., 104]", "into a slice of 80"],
     );
+    let is_ours = !cfg!(feature = "cuda-builder");
+    let embedded = succeeds(host(NO_ARGUMENTS).env_remove("CUFERRY_PTX"));
+    assert_says(
+        embedded,
+        &[if is_ours {
+            "compiled by cuferry-build"
+        } else {
+            "compiled by rust-cuda's cuda_builder"
+        }],
+    );
     assert_eq!(tour.lines().filter(|line| line.starts_with("ok ")).count(), 5);
     assert!(tour.lines().count() <= 24 && !tour.contains('\x1b'));
 }
@@ -91,8 +101,7 @@ fn every_lesson_is_listed_makes_its_mistake_and_verifies_its_cure() {
         "races",
     ] {
         assert_says(&list, &[name]);
-        // rust-cuda's PTX traps where a lesson expects a panic.
-        let lesson = succeeds(host(["lesson", name]).env_remove("CUFERRY_PTX"));
+        let lesson = succeeds(&mut host(["lesson", name]));
         assert_says(&lesson, &["CUDA C++:", "Here it is an error:", "  ok "]);
         assert_eq!(
             lesson.matches("does not compile:").count(),
@@ -144,7 +153,9 @@ fn inspect_shows_local_memory_with_the_line_that_causes_it() {
         module["local_memory"],
         json!([{ "function": "walk", "bytes": 144, "causes": causes }])
     );
-    assert_says(succeeds(&mut host(["inspect"])), &["local memory: none"]);
+    // rust-cuda leaves an array of the blur in memory.
+    let of_gpu = if cfg!(feature = "cuda-builder") { "local memory" } else { "local memory: none" };
+    assert_says(succeeds(&mut host(["inspect"])), &[of_gpu]);
 }
 
 #[test]

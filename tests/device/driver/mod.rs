@@ -251,7 +251,25 @@ fn dynamic_shared_memory_gets_what_the_driver_says_the_statics_leave() -> Result
 #[test]
 fn ptx_that_is_too_new_is_refused_with_both_versions() -> Result {
     with_failures(&["cuModuleLoadDataEx:222"], || {
-        assert_says(open()?.load(&kernels::MODULE).unwrap_err(), &["PTX 7.1", "CUDA 11.4"]);
+        assert_says(
+            open()?.load(&test_support::RACE_MODULE).unwrap_err(),
+            &["PTX 7.1", "CUDA 11.4"],
+        );
+        Ok(())
+    })
+}
+
+#[test]
+fn ptx_from_elsewhere_gets_what_is_known_about_its_kernels() -> Result {
+    with_failures(&[""], || {
+        let (device, source) = (open()?, &test_support::MODULE);
+        let without_facts = source.ptx().replace("__cuferry_own_", "__unknown_");
+        // SAFETY: the code is that of the same crate.
+        let module = unsafe { device.load_with_ptx(source, &without_facts) }?;
+        let (kernel, stream) =
+            (module.kernel(test_kernels::launches::number_beside_elements)?, device.stream()?);
+        let refusal = kernel.pipeline(&stream, (&mut vec![0; 8], &mut stream.zeros(8)?));
+        assert_says(refusal.unwrap_err(), &["asks where it is in the grid"]);
         Ok(())
     })
 }

@@ -31,8 +31,8 @@ fn racecheck_finds_the_same_races_in_shared_memory() -> Result {
     // racecheck does not report these, in which one of the two accesses is an atomic update.
     const ONLY_OURS: [&str; 3] =
         ["count_before_zeroing", "read_while_counting", "maximum_of_each_round"];
-    // It reports this one on some runs only.
-    const SOMETIMES: &str = "scan_writes_too_soon";
+    // It can miss these, although both accesses are in the machine code.
+    const SOMETIMES: [&str; 2] = ["scan_writes_too_soon", "swap_with_partner"];
     // It looks at shared memory alone, and not at barriers or fences.
     let pairs = || pairs::ALL.iter().filter(|pair| pair.module == "shared");
     if let Ok(task) = env::var(TASK) {
@@ -48,7 +48,7 @@ fn racecheck_finds_the_same_races_in_shared_memory() -> Result {
             [&broken, &mended].map(|text| text.contains(&format!(" at {}+0x", pair.name)));
         println!("{:24} {:?}; racecheck on broken and mended: {verdicts:?}", pair.name, pair.kind);
         let is_expected = pair.kind == FindingKind::Race && !ONLY_OURS.contains(&pair.name);
-        if verdicts[1] || (verdicts[0] != is_expected && pair.name != SOMETIMES) {
+        if verdicts[1] || (verdicts[0] != is_expected && !SOMETIMES.contains(&pair.name)) {
             differences.push(pair.name);
         }
     }

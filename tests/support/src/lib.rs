@@ -16,8 +16,12 @@ pub static GENERIC_MODULE: ModuleSource = cuferry::include_module!("generic_kern
 /// The PTX of `tests/race-kernels`.
 pub static RACE_MODULE: ModuleSource = cuferry::include_module!("race_kernels");
 
-/// The PTX of `tests/cuda-std-kernels`.
-pub const CUDA_STD_PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/cuda_std_kernels.ptx"));
+/// The PTX of `tests/cuda-std-kernels`, with the name of each `cuda_std` that it was built against.
+pub const CUDA_STD_PTX: &[(&str, &str)] = &[
+    ("our stand-in", include_str!(concat!(env!("OUT_DIR"), "/cuda_std_kernels.ptx"))),
+    #[cfg(feature = "cuda-builder")]
+    ("the real cuda_std", include_str!(concat!(env!("OUT_DIR"), "/real-cuda-std.ptx"))),
+];
 
 /// The device that `CUFERRY_DEVICE` chooses.
 pub fn device() -> Device {

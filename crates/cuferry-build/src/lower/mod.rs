@@ -17,6 +17,7 @@ use std::path::PathBuf;
 
 pub use cache::to_ptx;
 use ir::{Machine, Module};
+use pipeline::{Pass, Purpose};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Context, Result};
@@ -30,8 +31,26 @@ pub struct Settings {
     /// The LLVM feature that picks the PTX version.
     pub ptx_feature: String,
     pub speed_passes: bool,
+    /// Whether rust-cuda compiles the crate too, so that what it would get wrong must be refused.
+    pub for_rust_cuda: bool,
     /// The folder for a copy of the code after each pass.
     pub dump: Option<PathBuf>,
+}
+
+impl Settings {
+    fn calls_for<W>(&self, pass: &Pass<W>) -> bool {
+        match pass.purpose {
+            Purpose::Correctness => true,
+            Purpose::Speed => self.speed_passes,
+            Purpose::RustCuda => self.for_rust_cuda,
+        }
+    }
+}
+
+/// Runs the passes over PTX on what rust-cuda has compiled, which goes to the same driver.
+#[cfg(feature = "cuda-builder")]
+pub fn mend_ptx_of_rust_cuda(ptx: String) -> String {
+    pipeline::ON_PTX.iter().fold(ptx, |ptx, pass| (pass.work)(&ptx))
 }
 
 fn lower(bitcode: &[u8], settings: &Settings) -> Result<String> {
@@ -45,13 +64,13 @@ fn lower(bitcode: &[u8], settings: &Settings) -> Result<String> {
     };
 
     dump("rustc", "ll", &module)?;
-    for pass in pipeline::ON_IR.iter().filter(|pass| settings.speed_passes || !pass.is_for_speed) {
+    for pass in pipeline::ON_IR.iter().filter(|pass| settings.calls_for(pass)) {
         pass.work.run(&mut module)?;
         dump(pass.name, "ll", &module)?;
     }
     let mut ptx = module.into_ptx()?;
     dump("generate-code", "ptx", &ptx)?;
-    for pass in pipeline::ON_PTX {
+    for pass in pipeline::ON_PTX.iter().filter(|pass| settings.calls_for(pass)) {
         ptx = (pass.work)(&ptx);
         dump(pass.name, "ptx", &ptx)?;
     }

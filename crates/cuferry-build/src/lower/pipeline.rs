@@ -2,7 +2,7 @@
 
 use super::correctness::{
     address_spaces, atomics, barriers, cells, entries, facts, floats, lines, narrow_integers,
-    panics, refusals, stack, tables, wrapping,
+    panics, refusals, rust_cuda, stack, tables, wrapping,
 };
 use super::ir::Module;
 use super::speed::{
@@ -12,9 +12,18 @@ use super::speed::{
 };
 use crate::error::Result;
 
+/// What a pass is for, which decides when it runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Correctness,
+    Speed,
+    /// Checking or mending what rust-cuda's compiler makes of the same crate.
+    RustCuda,
+}
+
 pub struct Pass<W> {
     pub name: &'static str,
-    pub is_for_speed: bool,
+    pub purpose: Purpose,
     pub work: W,
 }
 
@@ -48,11 +57,15 @@ impl Work {
 }
 
 const fn always<W>(name: &'static str, work: W) -> Pass<W> {
-    Pass { name, is_for_speed: false, work }
+    Pass { name, purpose: Purpose::Correctness, work }
 }
 
 const fn speed<W>(name: &'static str, work: W) -> Pass<W> {
-    Pass { name, is_for_speed: true, work }
+    Pass { name, purpose: Purpose::Speed, work }
+}
+
+const fn for_rust_cuda<W>(name: &'static str, work: W) -> Pass<W> {
+    Pass { name, purpose: Purpose::RustCuda, work }
 }
 
 pub const ON_IR: &[Pass<Work>] = &[
@@ -62,6 +75,7 @@ pub const ON_IR: &[Pass<Work>] = &[
     always("hide-functions", Ours(entries::hide_all_but_kernels_and_support)),
     always("drop-unused", Llvm("globaldce")),
     always("refuse-inexact-halves", Checked(refusals::inexact_halves)),
+    for_rust_cuda("mark-miscompiled", Ours(rust_cuda::mark_miscompiled)),
     always("cell-accesses", Checked(cells::make_accesses)),
     always("own-indices", Ours(facts::record_own_indices)),
     always("float-remainders", Checked(floats::replace_remainders)),
@@ -91,6 +105,7 @@ pub const ON_IR: &[Pass<Work>] = &[
     always("drop-hints", Ours(entries::drop_hints)),
     speed("single-calls", Ours(hints::inline_single_calls)),
     always("optimize", Llvm("default<O3>")),
+    for_rust_cuda("refuse-miscompiled", Checked(rust_cuda::refuse_miscompiled)),
     always("refuse-waits-in-for-each", Checked(refusals::waits_in_for_each)),
     always("refuse-changing-statics", Checked(refusals::changing_statics)),
     always("read-only-globals", Ours(facts::record_read_only_globals)),
@@ -142,6 +157,7 @@ pub type Rewrite = fn(&str) -> String;
 
 /// These follow LLVM's code generator. None is for speed.
 pub const ON_PTX: &[Pass<Rewrite>] = &[
+    for_rust_cuda("cast-nan-to-zero", rust_cuda::cast_nan_to_zero),
     always("spell-out-negations", wrapping::spell_out_negations),
     always("promote-narrow-integers", narrow_integers::promote),
     always("forbid-unrolling", wrapping::forbid_unrolling),

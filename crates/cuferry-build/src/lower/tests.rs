@@ -6,7 +6,7 @@ use std::path::Path;
 use filecheck::{CheckerBuilder, NO_VARIABLES};
 
 use super::ir::{Machine, Module};
-use super::pipeline::{ON_IR, ON_PTX, Work};
+use super::pipeline::{ON_IR, ON_PTX, Purpose, Work};
 use crate::error::Result;
 use crate::toolchain::Toolchain;
 
@@ -94,8 +94,13 @@ fn the_readme_lists_the_passes_in_their_order() {
     let rows = include_str!("README.md")
         .lines()
         .filter_map(|line| line.strip_prefix("| `")?.split_once("` | "));
-    let listed = rows.map(|(name, rest)| (name, rest.starts_with("speed")));
-    let on_ir = ON_IR.iter().map(|pass| (pass.name, pass.is_for_speed));
-    let passes = on_ir.chain(ON_PTX.iter().map(|pass| (pass.name, pass.is_for_speed)));
+    let listed = rows.filter_map(|(name, rest)| Some((name, rest.split_once(" |")?.0)));
+    let word = |purpose| match purpose {
+        Purpose::Correctness => "correctness",
+        Purpose::Speed => "speed",
+        Purpose::RustCuda => "rust-cuda",
+    };
+    let on_ir = ON_IR.iter().map(|pass| (pass.name, word(pass.purpose)));
+    let passes = on_ir.chain(ON_PTX.iter().map(|pass| (pass.name, word(pass.purpose))));
     assert_eq!(Vec::from_iter(listed), Vec::from_iter(passes));
 }

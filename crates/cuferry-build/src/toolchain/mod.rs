@@ -6,7 +6,7 @@ mod source;
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use installation::Installation;
 pub use llvm::Llvm;
@@ -16,10 +16,11 @@ use crate::error::{Error, Result};
 use crate::rust;
 
 const TOOLCHAIN: &str = "CUFERRY_TOOLCHAIN";
+pub const RUST_CUDA_TOOLCHAIN: &str = "CUFERRY_RUST_CUDA_TOOLCHAIN";
 const UNTESTED: &str = "CUFERRY_UNTESTED_RUST";
 
 /// The environment variables that the choice depends on.
-pub const SETTINGS: [&str; 4] = [TOOLCHAIN, UNTESTED, RUST_SRC, llvm::LLVM];
+pub const SETTINGS: [&str; 5] = [TOOLCHAIN, RUST_CUDA_TOOLCHAIN, UNTESTED, RUST_SRC, llvm::LLVM];
 
 pub struct Toolchain {
     pub rust: Installation,
@@ -41,12 +42,11 @@ pub fn setting(name: &str) -> Option<OsString> {
 }
 
 fn choose() -> Result<Installation> {
-    let named = setting(TOOLCHAIN);
-    let first_choice = named.as_deref().map_or_else(Installation::of_host, |n| find(n.as_ref()))?;
+    let first_choice = named_by(TOOLCHAIN)?;
     if first_choice.is_tested() || setting(UNTESTED).is_some_and(|value| value != "0") {
         return Ok(first_choice);
     }
-    let cure = if named.is_some() {
+    let cure = if setting(TOOLCHAIN).is_some() {
         format!("unset {TOOLCHAIN}, or have it name a tested one")
     } else {
         let others = installation::of_rustup().into_iter();
@@ -65,10 +65,12 @@ fn choose() -> Result<Installation> {
     )))
 }
 
-/// `name` is the name of one of rustup's toolchains, or a folder with `bin/rustc` in it.
-fn find(name: &Path) -> Result<Installation> {
+/// The variable names one of rustup's toolchains, or a folder with `bin/rustc` in it. Without it, this
+/// is the host's Rust.
+pub fn named_by(variable: &str) -> Result<Installation> {
+    let Some(name) = setting(variable).map(PathBuf::from) else { return Installation::of_host() };
     if name.is_absolute() {
-        return Installation::in_folder(name);
+        return Installation::in_folder(&name);
     }
     let name = name.to_string_lossy();
     // rustup adds the machine's target to a name, as in `1.96.0-x86_64-unknown-linux-gnu`.
@@ -77,7 +79,7 @@ fn find(name: &Path) -> Result<Installation> {
     match installed.find(|(full, _)| *full == name || full.starts_with(&with_target)) {
         Some((_, folder)) => Installation::in_folder(&folder),
         None => Err(Error::new(format!(
-            "{TOOLCHAIN} is `{name}`, and rustup has no such toolchain\n  \
+            "{variable} is `{name}`, and rustup has no such toolchain\n  \
              help: run `{}`, or give the absolute path of a folder with bin/rustc",
             install(&name)
         ))),

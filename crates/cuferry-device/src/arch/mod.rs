@@ -11,7 +11,7 @@ pub mod cpu;
 pub(crate) use cpu::*;
 
 #[cfg(target_os = "cuda")]
-mod gpu;
+pub(crate) mod gpu;
 #[cfg(target_os = "cuda")]
 pub(crate) use gpu::*;
 

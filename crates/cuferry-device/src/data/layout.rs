@@ -33,12 +33,15 @@ pub struct Layout {
     hash: u64,
     /// The same for all that is inside it too, which tells one instance of a generic type from another.
     identity: u64,
-    parts: &'static [&'static Layout],
+    parts: Parts,
     /// A value of each variant. Stable Rust cannot ask where the tag is, so the host compares the bytes.
     variants: &'static [&'static Bytes],
     /// Whether there is an enum anywhere in it.
     pub has_tag: bool,
 }
+
+/// rust-cuda's compiler overflows its stack on a struct that refers to itself without such a wrapper.
+struct Parts(&'static [&'static Layout]);
 
 impl Layout {
     /// For a type that all compilers lay out alike.
@@ -47,7 +50,7 @@ impl Layout {
         cure: Cure::Replace,
         hash: 0,
         identity: 0,
-        parts: &[],
+        parts: Parts(&[]),
         variants: &[],
         has_tag: false,
     };
@@ -69,7 +72,7 @@ impl Layout {
             (identity, has_tag, rest) =
                 (mix(identity, part.identity), has_tag | part.has_tag, others);
         }
-        Self { name, cure, hash, identity, parts, variants, has_tag }
+        Self { name, cure, hash, identity, parts: Parts(parts), variants, has_tag }
     }
 }
 
@@ -122,7 +125,7 @@ impl Layouts {
             }
             known = others;
         }
-        self.add_each(layout.parts);
+        self.add_each(layout.parts.0);
         if !layout.name.is_empty() {
             assert!(
                 self.1 < MOST_TYPES,

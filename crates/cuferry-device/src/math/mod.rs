@@ -17,7 +17,6 @@ mod hyperbolic;
 mod log;
 mod power;
 mod real;
-#[cfg(cuferry_build)]
 mod remainder;
 mod roots;
 mod trig;
@@ -96,14 +95,11 @@ gpu_float! {
     /// `self * a + b`, rounded once.
     fn mul_add(x, a: Self, b: Self) -> Self { f32: exact::fmaf(x, a, b), f64: exact::fma(x, a, b) }
     /// The remainder that is never negative.
-    fn rem_euclid(x, y: Self) -> Self {
-        f32: if x % y < 0.0 { x % y + y.abs() } else { x % y },
-        f64: if x % y < 0.0 { x % y + y.abs() } else { x % y }
-    }
+    fn rem_euclid(x, y: Self) -> Self { f32: remainder::euclidean(x, y), f64: remainder::euclidean(x, y) }
     /// The quotient that goes with [`rem_euclid`](Self::rem_euclid).
     fn div_euclid(x, y: Self) -> Self {
-        f32: exact::truncf(x / y) - if x % y < 0.0 { y.signum() } else { 0.0 },
-        f64: exact::trunc(x / y) - if x % y < 0.0 { y.signum() } else { 0.0 }
+        f32: exact::truncf(x / y) - if remainder(x, y) < 0.0 { y.signum() } else { 0.0 },
+        f64: exact::trunc(x / y) - if remainder(x, y) < 0.0 { y.signum() } else { 0.0 }
     }
     /// The magnitude.
     fn abs(x) -> Self { f32: x.abs(), f64: x.abs() }
@@ -186,8 +182,7 @@ gpu_float! {
     fn erfc(x) -> Self { f32: error_function::erfc(x), f64: error_function::erfc(x) }
 }
 
-/// What `x % y` compiles to.
-#[cfg(cuferry_build)]
+/// What `x % y` compiles to. The functions above name it, because under rust-cuda `%` does not.
 pub(crate) use remainder::remainder;
 
 mod sealed {

@@ -55,3 +55,9 @@ pub fn remainder<F: Real>(x: F, y: F) -> F {
     }
     if a < b { x } else { left.copysign(x) }
 }
+
+#[inline(always)]
+pub fn euclidean<F: Real>(x: F, y: F) -> F {
+    let left = remainder(x, y);
+    if left < F::ZERO { left + y.abs() } else { left }
+}

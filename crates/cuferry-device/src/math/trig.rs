@@ -25,12 +25,14 @@ fn reduce<F: Real>(x: F) -> (F, i32) {
 /// The same for any other angle, in integers (Payne and Hanek's method).
 #[inline(always)]
 fn reduce_huge<F: Real>(x: F) -> (F, i32) {
-    if x.abs().high_word() >= F::INFINITY.constant_word() {
+    // PTX's `abs` may leave the sign of a NaN as it is.
+    let magnitude = x.high_word() & i32::MAX;
+    if magnitude >= F::INFINITY.constant_word() {
         return (F::NAN, 0);
     }
     // |x| is `digits` times 2 to the power of `exponent`.
     let digits = x.bits() & ((1 << F::FRACTION_BITS) - 1) | 1 << F::FRACTION_BITS;
-    let exponent = (x.abs().high_word() >> F::SHIFT) - F::BIAS - F::FRACTION_BITS;
+    let exponent = (magnitude >> F::SHIFT) - F::BIAS - F::FRACTION_BITS;
 
     // Earlier bits of 2/π only add whole turns, and those after the next 192 add next to nothing.
     let first = (exponent + 62) as u32;
@@ -44,7 +46,9 @@ fn reduce_huge<F: Real>(x: F) -> (F, i32) {
     // The top two bits count quarter turns. The others are a signed fraction of one.
     let fraction = (product << 2) as i128;
     let turns = (product >> 126) as i32 + i32::from(fraction < 0);
-    let zeros = ((fraction.unsigned_abs() >> 64) as u64 | 1).leading_zeros();
+    // rust-cuda cannot count the bits of a 64-bit integer.
+    let [high, low] = [96, 64].map(|shift| (fraction.unsigned_abs() >> shift) as u32);
+    let zeros = if high == 0 { 32 + (low | 1).leading_zeros() } else { high.leading_zeros() };
     let leading = (fraction.unsigned_abs() << zeros >> 64) as u64;
     let radians = (times(leading, EIGHTH_TURN) >> 64) as u64;
     let r = F::from_u64(radians) * F::two_to(-63 - zeros as i32);

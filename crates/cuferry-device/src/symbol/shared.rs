@@ -79,9 +79,9 @@ impl<T: Pod> Deref for Shared<T> {
     #[inline(always)]
     fn deref(&self) -> &AtomicCell<T> {
         #[cfg(target_os = "cuda")]
-        // SAFETY: the memory is not uninitialized to the compiler, which must assume that other code
-        // has written it. Any bits are a valid `Pod`.
-        return unsafe { self.cell.assume_init_ref() };
+        // SAFETY: it is this static's address. The memory is not uninitialized to the compiler, which must
+        // assume that other code has written it. Any bits are a valid `Pod`.
+        return unsafe { &*crate::arch::generic_of_shared(self.cell.as_ptr()) };
         #[cfg(not(target_os = "cuda"))]
         {
             use core::ptr::from_ref;

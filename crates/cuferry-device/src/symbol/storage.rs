@@ -75,7 +75,7 @@ impl<T: Copy> Storage<T> {
     #[inline(always)]
     pub fn address(&'static self) -> *mut T {
         #[cfg(target_os = "cuda")]
-        return self.0.get();
+        return crate::arch::generic_of_symbol(self.0.get());
         #[cfg(not(target_os = "cuda"))]
         return crate::arch::address_of(&self.info).cast();
     }

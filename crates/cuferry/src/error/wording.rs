@@ -64,6 +64,9 @@ pub fn driver_help(operation: &str, code: u32) -> &'static str {
             "\n  help: a GPU that drives a display has a watchdog, which ends any kernel that runs for more \
              than a few seconds; split the work into shorter launches, or use a GPU without a display"
         }
+        719 => {
+            "\n  help: a panic ends so if rust-cuda has compiled the kernel; the default compiler and the CPU device show its message"
+        }
         803 => {
             "\n  help: libcuda and the kernel module differ in version; reboot, or reinstall the driver"
         }

@@ -64,7 +64,11 @@ impl Launcher {
         let needs = Needs {
             static_shared_bytes: static_shared,
             dynamic_shared_bytes: most_shared_bytes,
-            stack_bytes: stack::bytes_for_calls(module, name),
+            stack_bytes: stack::bytes_for_calls(
+                module,
+                name,
+                native.map_or(0, |(it, _)| it.stack_bytes),
+            ),
             takes_single_elements: module.has_fact(format_args!("single_elements_in_{name}")),
             has_independent_elements: module
                 .has_fact(format_args!("independent_elements_in_{name}"))
@@ -165,7 +169,7 @@ impl Launcher {
         };
         // Only the code that our own compiler adds lets a grid run in parts.
         let is_chosen = shape.is_some();
-        let may_be_tall = !is_chosen && self.module.is_embedded;
+        let may_be_tall = !is_chosen && self.module.is_lowered;
         let mut shape = shape
             .map_or_else(
                 || Shape::covering(cover, list, required_block, self.lanes, may_be_tall),

@@ -1,6 +1,6 @@
 //! What a module's handle and its kernels' handles share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -16,8 +16,10 @@ use crate::{Error, Result};
 pub struct Loaded {
     pub name: String,
     pub declarations: Declarations,
-    /// Whether the PTX is what this version of `cuferry-build` put into the program.
-    pub is_embedded: bool,
+    /// Whether the PTX has been through the lowering of this version of `cuferry-build`.
+    pub is_lowered: bool,
+    /// What `cuferry-build` has found out about the kernels.
+    pub facts: HashSet<String>,
     pub fingerprints: Fingerprints,
     /// Orders all the symbols, and the bound buffers, as one. A launch counts as a reader.
     pub resource: Arc<Resource>,
@@ -48,6 +50,11 @@ pub fn read(name: &str, ptx: &str) -> Result<Declarations> {
     }
 }
 
+/// A fact is a symbol whose name says it.
+pub fn facts_in(ptx: &Declarations) -> impl Iterator<Item = String> {
+    ptx.symbols.iter().filter_map(|symbol| symbol.name.strip_prefix("__cuferry_")).map(String::from)
+}
+
 impl Loaded {
     pub fn new(
         context: &Arc<Context>,
@@ -61,8 +68,9 @@ impl Loaded {
         Ok(Self {
             name: name.into(),
             fingerprints: Fingerprints::of(&declarations),
+            facts: facts_in(&declarations).collect(),
             declarations,
-            is_embedded: false,
+            is_lowered: false,
             resource: Resource::new(context, Place::Device, move |context| {
                 until_idle.clean(context)
             }),
@@ -80,9 +88,8 @@ impl Loaded {
         self.globals.lock().entry(name.into()).or_insert_with(new).clone()
     }
 
-    /// Whether `cuferry-build` has recorded this fact about a kernel. Other compilers record none.
     pub fn has_fact(&self, fact: fmt::Arguments) -> bool {
-        self.declarations.symbol(&format!("__cuferry_{fact}")).is_some()
+        self.facts.contains(&fact.to_string())
     }
 
     pub fn span_of(&self, symbol: &cuferry_ptx::Symbol) -> Result<Span> {

@@ -1,6 +1,7 @@
 //! Loaded device code, with its kernels and symbols.
 
 mod binding;
+mod compiler;
 mod features;
 mod foreign;
 pub mod library;
@@ -13,6 +14,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use binding::BindError;
+pub use compiler::Compiler;
 use cuferry_device::__private::{Fingerprint, SymbolInfo};
 use cuferry_device::KernelDef;
 use cuferry_device::SymbolDef;
@@ -105,7 +107,7 @@ impl Module {
         ptx: &str,
     ) -> Result<Self> {
         let mut loaded = Loaded::new(context, source.name, ptx, loaded::read(source.name, ptx)?)?;
-        loaded.is_embedded = true;
+        loaded.is_lowered = Compiler::of(&loaded.declarations) == Compiler::CuferryBuild;
         Ok(Self::new(source, loaded))
     }
 
@@ -116,14 +118,18 @@ impl Module {
         source: &ModuleSource,
         ptx: &str,
     ) -> Result<Self> {
-        let declarations = loaded::read(source.name, ptx)?;
-        fingerprints::compare(source.name, &loaded::read(source.name, source.ptx)?, &declarations)?;
+        let (declarations, embedded) =
+            (loaded::read(source.name, ptx)?, loaded::read(source.name, source.ptx)?);
+        fingerprints::compare(source.name, &embedded, &declarations)?;
         if context.backend.info().gpu.is_none() {
             return Err(Error::NeedsGpu {
                 operation: format!("load other PTX for `{}`", source.name),
             });
         }
-        Ok(Self::new(source, Loaded::new(context, source.name, ptx, declarations)?))
+        let mut loaded = Loaded::new(context, source.name, ptx, declarations)?;
+        // Whether a kernel does its own indexing decides its grid, and only `cuferry-build` records it.
+        loaded.facts.extend(loaded::facts_in(&embedded).filter(|fact| fact.starts_with("own_")));
+        Ok(Self::new(source, loaded))
     }
 
     fn new(source: &ModuleSource, loaded: Loaded) -> Self {
@@ -133,6 +139,17 @@ impl Module {
             launchers: Mutex::default(),
             not_sync: PhantomData,
         }
+    }
+
+    /// Which compiler made the PTX. The CPU device runs native code in either case.
+    ///
+    /// ```
+    /// # let device = cuferry::Device::open(cuferry::DeviceChoice::Auto)?;
+    /// println!("the PTX is from {}", device.load(&kernels::MODULE)?.compiler());
+    /// # Ok::<(), cuferry::Error>(())
+    /// ```
+    pub fn compiler(&self) -> Compiler {
+        Compiler::of(&self.loaded.declarations)
     }
 
     /// A handle to a `#[kernel]` function. Only the first call for a kernel looks it up.

@@ -14,5 +14,6 @@ mod math;
 mod once;
 mod packages;
 mod refusals;
+mod rust_cuda;
 mod stack;
 mod stencils;

@@ -1,4 +1,4 @@
-//! The passes without which a GPU would not give Rust's answer. They always run.
+//! The passes without which a GPU would not give Rust's answer.
 
 pub mod address_spaces;
 pub mod atomics;
@@ -11,6 +11,7 @@ pub mod lines;
 pub mod narrow_integers;
 pub mod panics;
 pub mod refusals;
+pub mod rust_cuda;
 pub mod stack;
 pub mod support;
 pub mod tables;

@@ -207,6 +207,7 @@ functions! {
     fn LLVMSetAtomicSyncScopeID(access: Instruction, scope: c_uint);
     fn LLVMGetAtomicRMWBinOp(update: Instruction) -> c_int;
     fn LLVMGetOrdering(instruction: Instruction) -> c_int;
+    fn LLVMGetCmpXchgSuccessOrdering(instruction: Instruction) -> c_int;
     fn LLVMSetOrdering(instruction: Instruction, ordering: c_int);
     fn LLVMIsAtomicSingleThread(instruction: Instruction) -> Bool;
     fn LLVMInstructionEraseFromParent(instruction: Instruction);

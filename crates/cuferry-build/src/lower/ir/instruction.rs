@@ -208,8 +208,16 @@ impl Value {
         all.into_iter().find(|&known| known as i32 == llvm!(LLVMGetAtomicRMWBinOp(update)))
     }
 
+    /// That of an access that is not atomic counts as relaxed.
     pub fn ordering(self) -> Ordering {
-        let ordering = llvm!(LLVMGetOrdering(self.checked(&[Opcode::AtomicUpdate])));
+        let ordering = match self.is(Opcode::CompareExchange) {
+            true => llvm!(LLVMGetCmpXchgSuccessOrdering(self.instruction())),
+            false => llvm!(LLVMGetOrdering(self.checked(&[
+                Opcode::AtomicUpdate,
+                Opcode::Load,
+                Opcode::Store
+            ]))),
+        };
         let stronger = [Ordering::Acquire, Ordering::Release, Ordering::AcqRel, Ordering::SeqCst];
         stronger.into_iter().find(|&known| known as i32 == ordering).unwrap_or(Ordering::Relaxed)
     }

@@ -5,6 +5,7 @@ mod items;
 mod math;
 mod runs;
 mod system;
+mod warp;
 
 use core::cell::Cell;
 use core::panic::Location;
@@ -18,6 +19,7 @@ pub(crate) use atomic::*;
 pub use items::{Entry, RawArguments};
 pub(crate) use math::*;
 pub(crate) use runs::{Blame, run_of_elements};
+pub(crate) use warp::*;
 
 /// The part of the hardware that threads share.
 ///
@@ -315,54 +317,6 @@ pub(crate) fn system_fence() {
     fence(Reach::Device);
 }
 
-#[track_caller]
-fn exchange(call: WarpCall, mask: u32, word: u32) -> ([u32; 32], u32) {
-    let at = Location::caller();
-    with_thread(|thread| thread.runtime.exchange(call, mask, word, at))
-}
-
-#[track_caller]
-pub(crate) unsafe fn shuffle(mask: u32, word: u32, from_lane: u32) -> u32 {
-    let ((words, present), lane) = (exchange(WarpCall::Shuffle, mask, word), from_lane % 32);
-    assert!(
-        present >> lane & 1 == 1 || std::thread::panicking(),
-        "a shuffle reads lane {lane}, which has returned or does not exist, so a GPU would give junk\n  \
-         help: keep all 32 lanes running, or use `warp::reduce` and the scans, which skip such lanes"
-    );
-    words[lane as usize]
-}
-
-#[track_caller]
-pub(crate) fn shuffle_up(word: u32, by: u32) -> u32 {
-    let lane = crate::warp::lane_id();
-    // SAFETY: the mask names every lane.
-    unsafe { shuffle(u32::MAX, word, lane.checked_sub(by).unwrap_or(lane)) }
-}
-
-#[track_caller]
-pub(crate) fn shuffle_xor(word: u32, by: u32) -> u32 {
-    // SAFETY: the mask names every lane.
-    unsafe { shuffle(u32::MAX, word, crate::warp::lane_id() ^ by) }
-}
-
-#[track_caller]
-pub(crate) unsafe fn ballot(mask: u32, vote: bool) -> u32 {
-    let (votes, present) = exchange(WarpCall::Ballot, mask, vote.into());
-    (0..32).map(|lane| (votes[lane] & 1) << lane).sum::<u32>() & present
-}
-
-#[track_caller]
-pub(crate) fn peers(label: u32, bits: u32) -> u32 {
-    let label = label & u32::MAX.unbounded_shr(32 - bits);
-    let (labels, present) = exchange(WarpCall::Ballot, u32::MAX, label);
-    (0..32).map(|lane| u32::from(labels[lane] == label) << lane).sum::<u32>() & present
-}
-
-#[track_caller]
-pub(crate) unsafe fn warp_barrier(mask: u32) {
-    exchange(WarpCall::Barrier, mask, 0);
-}
-
 pub(crate) fn dynamic_shared() -> *mut u8 {
     with_thread(|thread| thread.runtime.dynamic_shared())
 }
@@ -390,4 +344,14 @@ pub(crate) unsafe fn never_written(_: *const u8, _: usize, _: usize) {}
 pub(crate) fn prefetch<T>(_: &T) {}
 
 #[inline(always)]
-pub(crate) fn pause_briefly() {}
+pub(crate) fn sleep(_: u32) {}
+
+#[inline(always)]
+pub(crate) fn is_in_gpu_memory<T>(_: *const T) -> bool {
+    false
+}
+
+#[inline(always)]
+pub fn in_generic_space<T>(item: &'static T) -> &'static T {
+    item
+}

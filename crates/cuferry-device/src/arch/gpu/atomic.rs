@@ -3,6 +3,7 @@
 use core::arch::asm;
 use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64, Ordering::Relaxed};
 
+use super::is_shared;
 use crate::arch::{CellWord, Reach, Update};
 
 /// A number that the hardware updates atomically.
@@ -16,30 +17,11 @@ pub trait Word: bytemuck::Pod {
     unsafe fn compare_and_swap(cell: *mut Self, expected: Self, value: Self, reach: Reach) -> Self;
 }
 
-/// Whether `address` is in shared memory. LLVM nearly always knows, and removes the test.
-#[inline(always)]
-fn is_shared<T>(address: *mut T) -> bool {
-    #[cfg(cuferry_build)]
-    {
-        unsafe extern "C" {
-            #[link_name = "llvm.nvvm.isspacep.shared"]
-            safe fn isspacep_shared(address: *const u8) -> bool;
-        }
-        isspacep_shared(address.cast())
-    }
-    #[cfg(not(cuferry_build))]
-    {
-        let _ = address;
-        false
-    }
-}
-
 /// Inline PTX hides the address space from LLVM, and an atomic on a generic address is slower. So this
 /// names the space. In shared memory the scope makes no difference.
 macro_rules! atom {
     ($reach:expr, $op:expr, $reg:ident, $cell:expr, $operands:literal, $($value:expr),+) => {
         match $reach {
-            _ if cfg!(not(cuferry_build)) => atom!(@ "mov.u64", "gpu", $op, $reg, $cell, $operands, $($value),+),
             _ if is_shared($cell) => atom!(@ "cvta.to.shared.u64", "cta.shared", $op, $reg, $cell, $operands, $($value),+),
             Reach::Block => atom!(@ "cvta.to.global.u64", "cta.global", $op, $reg, $cell, $operands, $($value),+),
             Reach::Device => atom!(@ "cvta.to.global.u64", "gpu.global", $op, $reg, $cell, $operands, $($value),+),
@@ -62,7 +44,7 @@ macro_rules! word {
             #[inline(always)]
             unsafe fn update(cell: *mut Self, update: Update, value: Self, reach: Reach) -> Self {
                 // LLVM folds the start of shared memory into its own atomics, which it cannot into inline PTX.
-                $(if is_shared(cell) {
+                $(if cfg!(cuferry_build) && is_shared(cell) {
                     // SAFETY: the caller vouches for the address.
                     let cell = unsafe { <$atomic>::from_ptr(cell) };
                     return match update {

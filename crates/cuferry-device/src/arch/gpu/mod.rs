@@ -9,12 +9,14 @@ mod notes;
 #[cfg(cuferry_build)]
 mod panic;
 mod rust;
+mod spaces;
 #[cfg(cuferry_build)]
 mod stack;
 #[cfg(cuferry_build)]
 mod stand_ins;
 #[cfg(cuferry_build)]
 mod support;
+mod warp;
 
 use core::arch::{asm, nvptx};
 use core::ffi::c_void;
@@ -27,6 +29,8 @@ pub(crate) use notes::*;
 #[cfg(cuferry_build)]
 pub(crate) use panic::fail;
 pub(crate) use rust::reflection::mix_fields;
+pub use spaces::*;
+pub(crate) use warp::*;
 
 macro_rules! special_registers {
     ($($name:ident: $x:ident, $y:ident, $z:ident;)*) => {$(
@@ -89,24 +93,6 @@ pub(crate) fn count_at_barrier() -> u32 {
         asm!("{{ .reg .pred p; setp.eq.u32 p, 0, 0; barrier.red.popc.u32 {}, 0, p; }}", out(reg32) count);
     }
     count
-}
-
-macro_rules! relative_shuffles {
-    ($($name:ident: $instruction:literal,)*) => {$(
-        /// `by` is below 32.
-        #[inline(always)]
-        pub(crate) fn $name(word: u32, by: u32) -> u32 {
-            let result;
-            // SAFETY: the mask names every lane, and the instruction touches only registers.
-            unsafe { asm!($instruction, out(reg32) result, in(reg32) word, in(reg32) by) };
-            result
-        }
-    )*};
-}
-
-relative_shuffles! {
-    shuffle_up: "shfl.sync.up.b32 {}, {}, {}, 0, -1;",
-    shuffle_xor: "shfl.sync.bfly.b32 {}, {}, {}, 31, -1;",
 }
 
 /// Begins the body of a rarely run loop, which unrolled would raise its whole kernel's register count.
@@ -205,56 +191,6 @@ pub(crate) fn system_fence() {
     unsafe { asm!("fence.sc.sys;") }
 }
 
-/// # Safety
-/// `mask` must name the calling lane.
-#[inline(always)]
-pub(crate) unsafe fn shuffle(mask: u32, word: u32, from_lane: u32) -> u32 {
-    let result;
-    // SAFETY: the caller is in `mask`, and the instruction touches only registers.
-    unsafe {
-        asm!("shfl.sync.idx.b32 {}, {}, {}, 31, {};",
-            out(reg32) result, in(reg32) word, in(reg32) from_lane, in(reg32) mask);
-    }
-    result
-}
-
-/// # Safety
-/// `mask` must name the calling lane.
-#[inline(always)]
-pub(crate) unsafe fn ballot(mask: u32, vote: bool) -> u32 {
-    let result;
-    // SAFETY: the caller is in `mask`, and the instruction touches only registers.
-    unsafe {
-        asm!("{{ .reg .pred p; setp.ne.u32 p, {1}, 0; vote.sync.ballot.b32 {0}, p, {2}; }}",
-            out(reg32) result, in(reg32) u32::from(vote), in(reg32) mask);
-    }
-    result
-}
-
-/// The hardware's `match.any` takes a step for each distinct label, so a vote on each bit is faster.
-#[inline(always)]
-pub(crate) fn peers(label: u32, bits: u32) -> u32 {
-    let mut peers = crate::warp::ballot(true);
-    for bit in 0..bits {
-        let agreeing: u32;
-        // SAFETY: the mask names every lane, and the instructions touch only registers.
-        unsafe {
-            asm!("{{ .reg .pred p; setp.ne.u32 p, {1}, 0; vote.sync.ballot.b32 {0}, p, -1; @!p not.b32 {0}, {0}; }}",
-                out(reg32) agreeing, in(reg32) label & 1 << bit);
-        }
-        peers &= agreeing;
-    }
-    peers
-}
-
-/// # Safety
-/// `mask` must name the calling lane.
-#[inline(always)]
-pub(crate) unsafe fn warp_barrier(mask: u32) {
-    // SAFETY: the caller is in `mask`.
-    unsafe { asm!("bar.warp.sync {};", in(reg32) mask) }
-}
-
 /// The start of the block's dynamic shared memory, aligned to 16 bytes.
 #[inline(always)]
 pub(crate) fn dynamic_shared() -> *mut u8 {
@@ -335,9 +271,8 @@ pub(crate) fn prefetch<T>(value: &T) {
     unsafe { asm!("prefetch.L2 [{}];", in(reg64) address, options(nostack, readonly)) }
 }
 
-/// Threads that ask at once crowd out the store that they are waiting for.
 #[inline(always)]
-pub(crate) fn pause_briefly() {
+pub(crate) fn sleep(nanos: u32) {
     // SAFETY: the thread only stands still, for at most twice as many nanoseconds.
-    unsafe { asm!("nanosleep.u32 100;", options(nomem, nostack)) }
+    unsafe { asm!("nanosleep.u32 {};", in(reg32) nanos, options(nomem, nostack)) }
 }

@@ -33,7 +33,7 @@ extern "C" fn __cuferry_stack_return() {
         mask
     };
     while own_bit() == 0 {
-        super::pause_briefly();
+        super::sleep(100);
     }
 }
 
