@@ -55,11 +55,11 @@ pub fn attention<T: Half, const D: usize>(
         let (mut sums, mut first_key) = (Accumulator::zeros(), 0);
         while let Some((keys, values)) = pipeline.next() {
             let mut scores = Accumulator::product(&own_queries, keys);
-            if first_key + TOKENS > seen_by(first_query) {
-                scores = scores.map(|x, y, score| {
-                    let seen = seen_by(first_query + y).saturating_sub(first_key).min(TOKENS);
-                    if x < seen { score } else { f32::NEG_INFINITY }
-                });
+            let is_masked = first_key + TOKENS > seen_by(first_query);
+            let is_seen = |x, y| x < seen_by(first_query + y).saturating_sub(first_key).min(TOKENS);
+            if is_masked {
+                scores =
+                    scores.map(|x, y, score| if is_seen(x, y) { score } else { f32::NEG_INFINITY });
             }
             let raised = largest.zip(scores.reduce_rows(f32::max), |old, new| old.max(new * scale));
             let decay = largest.zip(raised, |old, new| fast::exp2(old - new));
@@ -69,7 +69,12 @@ pub fn attention<T: Half, const D: usize>(
             total = total.zip(decay, |total, decay| total * decay);
             total = total.zip(weights.reduce_rows(|a, b| a + b), |old, new| old + new);
             sums = sums.zip_rows(decay, |sum: f32, decay| sum * decay);
-            sums.add_product(&weights.round(), values);
+            if is_masked {
+                // An unseen token has the weight zero, but its value may be infinite or NaN.
+                sums.add_masked_product(&weights.round(), values, is_seen);
+            } else {
+                sums.add_product(&weights.round(), values);
+            }
             (largest, first_key) = (raised, first_key + TOKENS);
         }
         tile.store(sums.zip_rows(total.map(f32::recip), |sum, share| sum * share), |_, _, mean| {

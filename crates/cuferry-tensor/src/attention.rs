@@ -16,8 +16,6 @@ pub enum Mask {
     /// All of them.
     Full,
     /// Its own token's, and those before it. If there are fewer queries than keys, they belong to the last tokens.
-    ///
-    /// A later token gets the weight zero. So if its value is not finite, it can still turn a result into NaN.
     Causal,
 }
 

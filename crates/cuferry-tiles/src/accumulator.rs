@@ -130,6 +130,21 @@ impl<const W: usize, const H: usize> Accumulator<f32, W, H> {
         each_pair(W, |group, half| words[group][half] = arch::round_pair::<T>(self.0[group][half]));
         Fragment::of_words(words)
     }
+
+    /// Adds `left × right`, but leaves out the terms of each element of `left` for which `keeps(x, y)` is false.
+    ///
+    /// Zeros in `left` would not do the same, because zero times an infinity or a NaN is NaN. If `right` has such
+    /// a value, this multiplies without tensor cores, which is slow.
+    #[inline(always)]
+    #[track_caller]
+    pub fn add_masked_product<T: Half, const K: usize, O: Orientation>(
+        &mut self,
+        left: &Fragment<T, K, H>,
+        right: Staged<T, W, K, O>,
+        keeps: impl Fn(usize, usize) -> bool,
+    ) {
+        arch::multiply_masked(&mut self.0, left, right, keeps);
+    }
 }
 
 impl<T, const K: usize, const H: usize, O: Orientation> Factor for Staged<'_, T, K, H, O> {

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use cuferry_device::Input3d;
 
 use crate::Half;
-use crate::layout::{self, Share, unrolled};
+use crate::layout::{self, Share, each_pair, unrolled};
 
 /// A tile of 16-bit floats in registers, which can be the left factor of a product.
 ///
@@ -21,6 +21,19 @@ impl<T: Half, const W: usize, const H: usize> Fragment<T, W, H> {
     #[inline(always)]
     pub(crate) fn of_words(words: Share<u32>) -> Self {
         Self { words, element: PhantomData }
+    }
+
+    /// A copy with zeros wherever `keeps(x, y)` is false.
+    #[inline(always)]
+    pub(crate) fn masked(&self, keeps: impl Fn(usize, usize) -> bool) -> Self {
+        let (mut words, rank) = ([[0; 2]; 32], layout::fresh_rank());
+        each_pair(W, |group, half| {
+            let [x, y] = layout::position(rank, group, half);
+            let bits = |x, bits| if keeps(x, y) { bits } else { 0 };
+            words[group][half] =
+                self.words[group][half] & (bits(x, 0xFFFF) | bits(x + 1, 0xFFFF << 16));
+        });
+        Self::of_words(words)
     }
 
     /// Reads the tile at a place. What lies past an edge is zero.

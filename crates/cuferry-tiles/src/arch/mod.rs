@@ -2,6 +2,8 @@
 
 mod copies;
 #[cfg(target_os = "cuda")]
+mod finite;
+#[cfg(target_os = "cuda")]
 mod mma;
 mod plain;
 #[cfg(target_os = "cuda")]
@@ -24,7 +26,7 @@ use cuferry_device::thread;
 use crate::element::Kind;
 use crate::layout::{Share, SharedTile};
 use crate::ring::Ring;
-use crate::{Element, Half, Orientation, Stage, Staged};
+use crate::{Element, Fragment, Half, Orientation, Stage, Staged};
 
 /// Runs the block and returns its value, in a build for a GPU that has the instructions of `$arch`.
 macro_rules! return_on {
@@ -239,7 +241,24 @@ pub fn multiply<T: Element, const W: usize, const K: usize, L: Factor, O: Orient
         unsafe { mma::multiply::<T, W, K, L, O>(sums, left, right.tile) }
     });
     // SAFETY: a `Staged` tile has arrived.
-    unsafe { plain::multiply::<T, W, K, L, O>(sums, left, right.tile) }
+    unsafe { plain::multiply::<T, W, K, L, O>(sums, left, right.tile, |_, _| true) }
+}
+
+/// Adds the terms of `left × right` for which `keeps(x, y)` holds, where that is a position in `left`.
+#[inline(always)]
+#[track_caller]
+pub fn multiply_masked<T: Half, const W: usize, const H: usize, const K: usize, O: Orientation>(
+    sums: &mut Share<[f32; 2]>,
+    left: &Fragment<T, K, H>,
+    right: Staged<T, W, K, O>,
+    keeps: impl Fn(usize, usize) -> bool,
+) {
+    return_on!(sm_75 if finite::is_finite(&right), { multiply(sums, &left.masked(keeps), right, true) });
+    meet_warp();
+    // The plain product indexes this copy, which puts it in local memory. The original stays in registers.
+    let left = left.masked(&keeps);
+    // SAFETY: a `Staged` tile has arrived.
+    unsafe { plain::multiply::<T, W, K, _, O>(sums, &left, right.tile, keeps) }
 }
 
 /// The two nearest 16-bit floats, with the first in the low half.

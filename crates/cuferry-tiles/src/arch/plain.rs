@@ -7,6 +7,8 @@ use super::{Factor, Left};
 use crate::layout::{self, PANEL_BYTES, Share, SharedTile, unrolled};
 use crate::{Element, Orientation};
 
+/// Adds the terms for which `keeps(k, y)` holds, where `k` and `y` are a position in the left factor.
+///
 /// # Safety
 /// The tiles in shared memory have arrived, and have the sizes and the orientations that the parameters say.
 #[inline(always)]
@@ -14,6 +16,7 @@ pub unsafe fn multiply<T: Element, const W: usize, const K: usize, L: Factor, O:
     sums: &mut Share<[T::Sum; 2]>,
     left: L,
     right: SharedTile,
+    keeps: impl Fn(usize, usize) -> bool,
 ) {
     let (shared, [first_x, first_y]) =
         (dynamic_shared(), layout::position(layout::fresh_rank(), 0, 0));
@@ -30,17 +33,20 @@ pub unsafe fn multiply<T: Element, const W: usize, const K: usize, L: Factor, O:
     };
     for k in 0..K {
         keep_loop_rolled();
-        let [upper, lower] = match left.left() {
+        let a = match left.left() {
             Left::Shared(tile) => [0, 1]
                 .map(|half| element(tile, !L::IS_TRANSPOSED, k, first_y / 8 + half, first_y % 8)),
             Left::Registers(words) => column_of_fragment(words, k),
         }
         .map(T::widen);
+        let is_kept = [keeps(k, first_y), keeps(k, first_y + 8)];
         unrolled(W / 4, |column| {
             let (group, i) = (column / 2, column % 2);
             let b = element(right, O::IS_TRANSPOSED, k, group, first_x + i).widen();
-            sums[group][0][i] = T::add_product(sums[group][0][i], upper, b);
-            sums[group][1][i] = T::add_product(sums[group][1][i], lower, b);
+            unrolled(2, |half| {
+                let sum = &mut sums[group][half][i];
+                *sum = if is_kept[half] { T::add_product(*sum, a[half], b) } else { *sum };
+            });
         });
     }
 }

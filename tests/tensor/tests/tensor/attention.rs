@@ -99,6 +99,43 @@ fn random_shapes_are_right() -> Result {
 }
 
 #[test]
+fn a_token_that_is_not_finite_spoils_only_the_queries_that_see_it() -> Result {
+    // The first query sees 11 keys, so the mask cuts through both tiles of keys.
+    const QUERIES: usize = 130;
+    const KEYS: usize = 140;
+    on_each_arch(|_, stream, _| {
+        for d in [64, 128] {
+            let (mut keys, mut values) = (vec![f16::ZERO; KEYS * d], vec![f16::ONE; KEYS * d]);
+            let bad_values =
+                [(30, 0, f32::NAN), (77, 9, f32::INFINITY), (133, d - 1, f32::NEG_INFINITY)];
+            for (token, column, value) in bad_values {
+                values[token * d + column] = f16::from_f32(value);
+            }
+            keys[(KEYS - 1) * d] = f16::NAN;
+            let (queries, mut out) = (stream.zeros(QUERIES * d)?, stream.zeros(QUERIES * d)?);
+            let (keys, values) = (stream.upload(&keys)?, stream.upload(&values)?);
+            let inputs = [queries.matrix(d)?, keys.matrix(d)?, values.matrix(d)?];
+            attention(stream, inputs, out.matrix_mut(d)?, 1, Mask::Causal)?;
+
+            for (i, got) in stream.download(&out)?.into_iter().map(f16::to_f32).enumerate() {
+                let (own_token, column) = (i / d + KEYS - QUERIES, i % d);
+                let right =
+                    match bad_values.iter().find(|bad| bad.0 <= own_token && bad.1 == column) {
+                        _ if own_token == KEYS - 1 => f32::NAN,
+                        Some(&(_, _, value)) => value,
+                        None => 1.0,
+                    };
+                assert!(
+                    got == right || (got.is_nan() && right.is_nan()),
+                    "{got} for {right} in column {column} of token {own_token}, with heads of {d}"
+                );
+            }
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn shapes_that_do_not_fit_are_refused() -> Result {
     let stream = &test_support::device().stream()?;
     let (input, mut out) = (stream.zeros::<f16>(1024)?, stream.zeros::<f16>(1024)?);
