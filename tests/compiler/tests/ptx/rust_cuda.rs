@@ -22,6 +22,16 @@ fn a_refusal_names_the_kernel_the_line_and_the_cure() {
     }
 }
 
+#[test]
+fn a_compare_exchange_that_acquires_only_when_it_fails_is_refused() {
+    let source = "use core::sync::atomic::{AtomicU32, Ordering::*};
+        #[kernel] pub fn work(flag: &[AtomicU32]) { _ = flag[0].compare_exchange(0, 1, Relaxed, Acquire) }";
+    assert_refused(
+        builder("ordered_failure", source).cuda_builder(true),
+        &["other than `Relaxed`"],
+    );
+}
+
 /// These tests are built without the feature, so a crate that passes the check then stops at that.
 #[test]
 #[cfg_attr(feature = "cuda-builder", ignore = "it would start rust-cuda")]

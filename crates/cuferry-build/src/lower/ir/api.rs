@@ -211,6 +211,7 @@ functions! {
     fn LLVMGetAtomicRMWBinOp(update: Instruction) -> c_int;
     fn LLVMGetOrdering(instruction: Instruction) -> c_int;
     fn LLVMGetCmpXchgSuccessOrdering(instruction: Instruction) -> c_int;
+    fn LLVMGetCmpXchgFailureOrdering(instruction: Instruction) -> c_int;
     fn LLVMSetOrdering(instruction: Instruction, ordering: c_int);
     fn LLVMIsAtomicSingleThread(instruction: Instruction) -> Bool;
     fn LLVMInstructionEraseFromParent(instruction: Instruction);

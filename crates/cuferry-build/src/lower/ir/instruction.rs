@@ -208,10 +208,14 @@ impl Value {
         all.into_iter().find(|&known| known as i32 == llvm!(LLVMGetAtomicRMWBinOp(update)))
     }
 
-    /// That of an access that is not atomic counts as relaxed.
+    /// That of an access that is not atomic counts as relaxed. A compare-exchange that is relaxed when it
+    /// succeeds gives the ordering of its failure.
     pub fn ordering(self) -> Ordering {
         let ordering = match self.is(Opcode::CompareExchange) {
-            true => llvm!(LLVMGetCmpXchgSuccessOrdering(self.instruction())),
+            true => match llvm!(LLVMGetCmpXchgSuccessOrdering(self.instruction())) {
+                success if success != Ordering::Relaxed as i32 => success,
+                _ => llvm!(LLVMGetCmpXchgFailureOrdering(self.instruction())),
+            },
             false => llvm!(LLVMGetOrdering(self.checked(&[
                 Opcode::AtomicUpdate,
                 Opcode::Load,
