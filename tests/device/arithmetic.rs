@@ -130,3 +130,17 @@ fn an_expression_from_a_macro_keeps_its_precedence() -> Result {
     assert_eq!(stream.download(&data)?, [30 + 6 + 100]);
     Ok(())
 }
+
+#[test]
+fn changing_the_sign_of_a_nan_leaves_its_other_bits() -> Result {
+    let (_, module, stream) = with_test_kernels();
+    let nans = [0x7FF8_1234_0000_5678_u64, 0xFFF8_1234_0000_5678, 0x7FF0_0001_0000_0001];
+    let values = nans.map(|bits| (f32::from_bits((bits >> 32) as u32), f64::from_bits(bits)));
+    let mut out = stream.upload(&[signs(0.0, 0.0); 3])?;
+    module.kernel(change_signs)?.launch(&stream, (&stream.upload(&values)?, &mut out))?;
+    let bits = |(x, y): ([f32; 4], [f64; 4])| (x.map(f32::to_bits), y.map(f64::to_bits));
+    for (got, (x, y)) in stream.download(&out)?.into_iter().zip(values) {
+        assert_eq!(bits(got), bits(signs(x, y)));
+    }
+    Ok(())
+}

@@ -147,3 +147,13 @@ macro_rules! scaling {
 }
 
 scaling!(2 + 1, -100_i32);
+
+/// The host calls this too, and compares.
+pub fn signs(x: f32, y: f64) -> ([f32; 4], [f64; 4]) {
+    ([-x, x.abs(), -x.abs(), x.copysign(-1.0)], [-y, y.abs(), -y.abs(), y.copysign(-1.0)])
+}
+
+#[kernel]
+pub fn change_signs(values: &[(f32, f64)], out: Elements<([f32; 4], [f64; 4])>) {
+    out.zip(values).for_each(|_, (out, (x, y))| *out = signs(x, y));
+}

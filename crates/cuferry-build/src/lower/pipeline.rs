@@ -2,7 +2,7 @@
 
 use super::correctness::{
     address_spaces, atomics, barriers, bulk_copies, cells, entries, facts, floats, lines,
-    narrow_integers, panics, refusals, rust_cuda, stack, tables, variants, wrapping,
+    narrow_integers, panics, refusals, rust_cuda, sign_bits, stack, tables, variants, wrapping,
 };
 use super::ir::Module;
 use super::speed::{
@@ -165,6 +165,7 @@ pub type Rewrite = fn(&str) -> String;
 /// These follow LLVM's code generator. None is for speed.
 pub const ON_PTX: &[Pass<Rewrite>] = &[
     for_rust_cuda("cast-nan-to-zero", rust_cuda::cast_nan_to_zero),
+    always("keep-bits-of-nans", sign_bits::keep_bits_of_nans),
     always("spell-out-negations", wrapping::spell_out_negations),
     always("promote-narrow-integers", narrow_integers::promote),
     always("forbid-unrolling", wrapping::forbid_unrolling),

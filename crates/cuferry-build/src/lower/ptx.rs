@@ -10,15 +10,19 @@ pub struct Instruction<'a> {
     pub operands: Vec<&'a str>,
 }
 
-/// Replaces each instruction for which `rewrite` gives others. They get a scope of their own, in which
-/// they can declare registers. An instruction with a guard is inline assembly, and stays as it is.
-pub fn rewrite(ptx: &str, rewrite: impl Fn(&Instruction) -> Option<String>) -> String {
-    let rewritten = |line: &str| {
+impl<'a> Instruction<'a> {
+    /// Gives `None` for a line with several instructions, or with none.
+    pub fn parse(line: &'a str) -> Option<Self> {
         let text = line.trim().strip_suffix(';').filter(|text| !text.contains(';'))?;
         let (opcode, operands) = text.split_once(char::is_whitespace)?;
         let operands = operands.split(',').map(|part| part.trim_matches([' ', '\t', '{', '}']));
-        rewrite(&Instruction { opcode, operands: operands.collect() })
-            .map(|new| format!("\t{{ {new} }}"))
-    };
+        Some(Self { opcode, operands: operands.collect() })
+    }
+}
+
+/// Replaces each instruction for which `rewrite` gives others. They get a scope of their own, in which
+/// they can declare registers. An instruction with a guard is inline assembly, and stays as it is.
+pub fn rewrite(ptx: &str, rewrite: impl Fn(&Instruction) -> Option<String>) -> String {
+    let rewritten = |line| rewrite(&Instruction::parse(line)?).map(|new| format!("\t{{ {new} }}"));
     ptx.lines().map(|line| rewritten(line).unwrap_or_else(|| line.into()) + "\n").collect()
 }

@@ -25,7 +25,6 @@ fn reduce<F: Real>(x: F) -> (F, i32) {
 /// The same for any other angle, in integers (Payne and Hanek's method).
 #[inline(always)]
 fn reduce_huge<F: Real>(x: F) -> (F, i32) {
-    // PTX's `abs` may leave the sign of a NaN as it is.
     let magnitude = x.high_word() & i32::MAX;
     if magnitude >= F::INFINITY.constant_word() {
         return (F::NAN, 0);

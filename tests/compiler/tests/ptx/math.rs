@@ -60,3 +60,14 @@ fn printing_a_float_does_not_swamp_the_module() {
     let ptx = ptx("printed_float", r#"#[kernel] pub fn show(x: f32) { println!("{x} {x:.3}") }"#);
     assert!(ptx.lines().count() < 40_000, "{} lines", ptx.lines().count());
 }
+
+#[test]
+fn a_sign_is_changed_as_a_bit_unless_only_arithmetic_sees_the_result() {
+    let source = "
+        #[kernel] pub fn stored(x: f32, y: f64, a: Cells<f32>, b: Cells<f64>) { a[0].set(-x); b[0].set(y.abs()) }
+        #[kernel] pub fn chosen(x: f32, y: f32, out: Cells<f32>) { out[0].set(if y < 1.0 { -x.abs() } else { y }) }
+        #[kernel] pub fn added(x: f32, y: f32, out: Cells<f32>) { out[0].set(y + if y < 1.0 { x.abs() } else { y }) }";
+    let ptx = ptx("signs", source);
+    let native = |kernel| opcodes(&ptx, kernel, &["neg.f", "abs.f"]).len();
+    assert_eq!(["stored", "chosen", "added"].map(native), [0, 0, 1], "{ptx}");
+}

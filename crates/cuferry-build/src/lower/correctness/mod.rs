@@ -13,6 +13,7 @@ pub mod narrow_integers;
 pub mod panics;
 pub mod refusals;
 pub mod rust_cuda;
+pub mod sign_bits;
 pub mod stack;
 pub mod support;
 pub mod tables;
