@@ -52,3 +52,28 @@ fn floats_wide_integers_and_globals_can_be_subtracted_from() -> Result {
     assert_eq!(module.symbol(&COUNTDOWN)?.read(&stream)?, -300);
     Ok(())
 }
+
+#[test]
+fn adding_to_a_float_keeps_subnormals_and_the_signs_of_zeros() -> Result {
+    let (_, module, stream) = with_test_kernels();
+    let (least, normal) = (f32::from_bits(1), f32::MIN_POSITIVE);
+    let sizes = [0.0, least, normal - least, normal, 1.5 * normal, 2e-31, 3.944_304_6e-31, 1.0];
+    let numbers = Vec::from_iter(sizes.into_iter().flat_map(|x| [x, -x]));
+    let pairs = numbers.iter().flat_map(|&start| numbers.iter().map(move |&value| (start, value)));
+    let (starts, values): (Vec<_>, Vec<_>) = pairs.unzip();
+    for threads in [1, 64] {
+        let mut cells = stream.upload(&starts)?;
+        let arguments = (&stream.upload(&values)?, &mut cells);
+        module.kernel(add_to_each)?.launch_with(
+            &stream,
+            Shape::new(starts.len(), threads),
+            arguments,
+        )?;
+        for ((got, start), value) in stream.download(&cells)?.into_iter().zip(&starts).zip(&values)
+        {
+            let sum = (0..threads).fold(*start, |sum, _| sum + value);
+            assert_eq!(got.to_bits(), sum.to_bits(), "{start:e} + {threads} x {value:e}");
+        }
+    }
+    Ok(())
+}

@@ -65,7 +65,7 @@ impl<T: Pod> Atomics<'_, T> {
 
 impl<T: AtomicNumber> Atomics<'_, T> {
     updates! {
-        /// Adds `value`. Integers wrap. In a GPU's global memory, an `f32` that is subnormal counts as zero.
+        /// Adds `value`. Integers wrap.
         fetch_add: update(Add),
         /// Keeps the smaller value. Among floats, `-0.0` is smaller than `0.0`, and any number wins
         /// over a NaN, so the order in which threads arrive makes no difference.

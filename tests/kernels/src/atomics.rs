@@ -54,3 +54,10 @@ pub fn subtract(floats: Cells<f64>, wide: Cells<u64>) {
     wide[0].in_block().fetch_sub(1 << 32);
     COUNTDOWN.fetch_sub(3);
 }
+
+/// Each cell takes its value from as many threads as a block has.
+#[kernel]
+pub fn add_to_each(values: &[f32], cells: Cells<f32>) {
+    let i = thread::block_rank();
+    cells[i].fetch_add(values[i]);
+}

@@ -39,10 +39,14 @@ macro_rules! atom {
 }
 
 macro_rules! word {
-    ($type:ty, $reg:ident, $bits:literal, $($update:ident => $op:expr),+ $(; $atomic:ty)?) => {
+    ($type:ty, $reg:ident, $bits:literal, $($update:ident => $op:expr),+ $(; in shared: $atomic:ty)? $(; special: $special:ident)?) => {
         impl Word for $type {
             #[inline(always)]
             unsafe fn update(cell: *mut Self, update: Update, value: Self, reach: Reach) -> Self {
+                // SAFETY: the conditions are the same.
+                $(if let Some(old) = unsafe { $special(cell, update, value, reach) } {
+                    return old;
+                })?
                 // LLVM folds the start of shared memory into its own atomics, which it cannot into inline PTX.
                 $(if cfg!(cuferry_build) && is_shared(cell) {
                     // SAFETY: the caller vouches for the address.
@@ -81,7 +85,7 @@ macro_rules! integer {
             Max => concat!("max.", $sign, $bits),
             And => concat!("and.b", $bits),
             Or => concat!("or.b", $bits),
-            Xor => concat!("xor.b", $bits); $atomic);
+            Xor => concat!("xor.b", $bits); in shared: $atomic);
     };
 }
 
@@ -89,8 +93,32 @@ integer!(u32, AtomicU32, reg32, "u", "32");
 integer!(i32, AtomicI32, reg32, "s", "32");
 integer!(u64, AtomicU64, reg64, "u", "64");
 integer!(i64, AtomicI64, reg64, "s", "64");
-word!(f32, reg32, "32", Add => "add.f32");
+word!(f32, reg32, "32", Add => "add.f32"; special: add_if_tiny);
 word!(f64, reg64, "64", Add => "add.f64");
+
+/// In global memory the hardware's addition takes a subnormal `f32` for zero. That changes the sum only if
+/// `value` is tiny too, so this adds such a value by compare-and-swap.
+///
+/// # Safety
+/// As for `Word::update`.
+#[inline(always)]
+unsafe fn add_if_tiny(cell: *mut f32, update: Update, value: f32, reach: Reach) -> Option<f32> {
+    // From here on, a subnormal is less than half a unit in the last place.
+    const TINY: f32 = f32::MIN_POSITIVE * (1 << 25) as f32;
+    (matches!(update, Update::Add) && !is_shared(cell) && value.abs() < TINY).then_some(())?;
+    core::hint::cold_path();
+    // Adding a zero changes no cell but one that holds -0.0, so with this first guess it needs one round.
+    let mut guess = -0.0_f32;
+    loop {
+        crate::arch::keep_loop_rolled();
+        // SAFETY: the conditions are the same.
+        let old = unsafe { f32::compare_and_swap(cell, guess, guess + value, reach) };
+        if value == 0.0 || old.to_bits() == guess.to_bits() || old + value == old {
+            return Some(old);
+        }
+        guess = old;
+    }
+}
 
 /// Changes the bytes at `cell` by swapping the aligned 32 bits around them, and returns what they were.
 ///
