@@ -1,8 +1,8 @@
 //! Filter a signal: `out[i]` is the sum of `TAPS[k] * signal[i + k]`, with zeros past the end.
 //!
-//! The taps belong in constant memory, since all lanes want the same one at once. The code below is
-//! right, but reads each sample nine times. Have the block load its samples into `WINDOW` once: one
-//! for each thread, and the eight after those.
+//! A filter's weights are called its taps. They belong in constant memory, since all lanes want the
+//! same one at once. The code below is right, but reads each sample nine times. Have the block load
+//! its samples into `WINDOW` once: one for each thread, and the eight after those.
 //!
 //! Budget: 72 reads of `signal` for each block, and at most 2 by any thread.
 //!

@@ -3,11 +3,11 @@
 //! The code below adds each value to one cell. A large total rounds away part of every small value,
 //! and on a GPU the order of the additions, and so the rounding, changes from run to run.
 //!
-//! Have each thread add up its share of a `grid::walk`, and each block combine those with
-//! `block::sum` and write its own element of `sums`. A second launch, of one block, then adds up
-//! the blocks' sums.
+//! A `grid::walk` is like `grid::for_each`, but its closure also gets an index. Have each thread add
+//! up its share of one, and each block combine those with `block::sum` and write its own element of
+//! `sums`. A second launch, of one block, then adds up the blocks' sums.
 //!
-//! Budget: no atomic updates, and only the answer comes to the host.
+//! Budget: no atomic updates, several blocks share the values, and only the answer comes to the host.
 //!
 //! Read first: docs/guide/11-floats.md
 

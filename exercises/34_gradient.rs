@@ -8,7 +8,7 @@
 //!
 //! The check needs no PyTorch. It nudges each input, and sees how the loss changes.
 //!
-//! Budget: one atomic update for each block.
+//! Budget: each block makes one atomic update.
 //!
 //! Read first: docs/guide/16-pytorch.md
 

@@ -2,6 +2,7 @@
 //! negative results replaced by zero.
 //!
 //! The code below is right, but the sums go out to memory, and a second kernel fetches them again.
+//! `for_each_product` runs the chapter's loop for you, and hands you each tile with its sums.
 //! The closure of `store` is the product's epilogue: it sees each sum while that is still in a
 //! register, along with its `x` and `y` in the whole matrix. Finish the sums there.
 //!

@@ -105,7 +105,20 @@ pub fn two_dimensions(lab: &mut Lab) -> Result<()> {
     })?;
     let expected = Expected::new("out", pixels.chunks(10).rev().flatten().copied());
     lab.compare(&out, expected.in_rows_of(10).beside("image", &pixels))?;
-    lab.shares_the_work()
+    lab.shares_the_work()?;
+    lab.require(|evidence| {
+        let writer = |i| Some((i, evidence.costs.first()?.last_writer("out", i)?));
+        for (i, site) in (0..pixels.len()).filter_map(writer) {
+            let column = (4 * site.block[0] + site.thread[0]) as usize;
+            ensure!(
+                column == i % 10,
+                "the values are right, but a pixel of column {} is written by a thread whose `x` is {column}\n  \
+                 help: let each thread take the pixel at its own `x` and `y`, so that it need not divide",
+                i % 10
+            );
+        }
+        Ok(())
+    })
 }
 
 pub fn constant_table(lab: &mut Lab) -> Result<()> {

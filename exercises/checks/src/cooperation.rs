@@ -94,6 +94,7 @@ pub fn dot_product(lab: &mut Lab) -> Result<()> {
 fn is_a_tree(lab: &Lab, memory: &'static str, blocks: usize) -> Result<()> {
     let help = "combine the values as a tree, in which each step halves their number";
     lab.at_most(ReadsOfOneThread(memory), 20, help)?;
+    lab.at_least(ReadsOfOneThread(memory), BLOCK.ilog2() as usize, help)?;
     lab.at_least(Reads(memory), blocks * BLOCK / 2, help)
 }
 

@@ -3,7 +3,9 @@
 use anyhow::{Result, anyhow};
 use exercise_kernels as ex;
 
-use crate::budget::Count::{Atomics, DownloadedBytes, Launches, ReadsOfOneThread, Sectors};
+use crate::budget::Count::{
+    Atomics, DownloadedBytes, Launches, ReadsOfOneThread, Sectors, ThreadsWithAtomics,
+};
 use crate::expected::{Expected, list};
 use crate::lab::Lab;
 use crate::values::eighths;
@@ -24,8 +26,8 @@ pub fn float_sum(lab: &mut Lab) -> Result<()> {
     lab.at_most(DownloadedBytes, size_of::<f32>(), "add up the blocks' sums on the device too")?;
     lab.at_most(
         ReadsOfOneThread("values"),
-        64,
-        "share out the values among the threads of several blocks",
+        32,
+        "share out the values among the threads of several blocks, and add up their sums in a second launch",
     )
 }
 
@@ -118,5 +120,6 @@ pub fn gradient(lab: &mut Lab) -> Result<()> {
         Atomics,
         LEN.div_ceil(64),
         "add up within each block first, and let one thread report",
-    )
+    )?;
+    lab.at_least(ThreadsWithAtomics, 2, "let each block add the sum of its own elements")
 }
