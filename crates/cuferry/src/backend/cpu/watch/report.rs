@@ -237,7 +237,7 @@ impl fmt::Display for CostReport {
         write!(
             f,
             "  note: transactions are for one access of a warp\n  \
-             note: not seen: indexing a `&[T]`, constants, tiles, raw pointers, `core`'s atomics, \
+             note: not seen: indexing a `&[T]`, constants, `cuferry-tiles`, raw pointers, `core`'s atomics, \
              and the inside of `block::` functions"
         )
     }
