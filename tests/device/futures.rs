@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use cuferry::{Error, Pending, Recording};
 use test_kernels::ordering::slow_copy;
+use test_kernels::panics::count_and_poke;
 
 use crate::common::*;
 
@@ -109,18 +110,18 @@ fn a_future_that_is_dropped_early_disturbs_no_other() -> Result {
 
 #[test]
 fn a_panic_reaches_the_futures_that_depend_on_it_and_no_other() -> Result {
-    let (_, module, stream) = load_gpu_kernels(deferring());
+    let (_, module, stream) = load_test_kernels(deferring());
     let (poke, mut spoiled, sound) =
-        (module.kernel(gpu::poke)?, stream.zeros(3)?, stream.upload(&[1])?);
-    poke.launch(&stream, (&mut spoiled, 3, 7))?;
+        (module.kernel(count_and_poke)?, stream.zeros(3)?, stream.upload(&[1])?);
+    poke.launch(&stream, (&mut spoiled, 3))?;
     let (bad, good) = (stream.download_async(&spoiled), stream.download_async(&sound));
     assert_eq!(block_on(good)?, [1]);
-    assert_eq!(&*panic_of(block_on(bad)).launch.kernel, "poke");
+    assert_eq!(&*panic_of(block_on(bad)).launch.kernel, "count_and_poke");
     // This reuses the spoiled download's memory.
     assert_eq!(block_on(stream.download_async(&sound))?, [1]);
     block_on(stream.synchronize_async())?;
 
-    poke.launch(&stream, (&mut stream.zeros(3)?, 3, 7))?;
+    poke.launch(&stream, (&mut stream.zeros(3)?, 3))?;
     panic_of(block_on(stream.synchronize_async()));
     stream.synchronize()
 }
