@@ -19,6 +19,7 @@ mod timing;
 mod transfers;
 mod twins;
 
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -84,13 +85,10 @@ fn run(flags @ Flags { target, .. }: &Flags) -> Result<()> {
     }
     if let Some(program) = flags.python.as_ref().filter(|_| !is_child) {
         let gpu = device.info().gpu.as_ref().context("the rows for Python need a GPU")?;
-        for (side, name) in [(&mut ours, "ours"), (&mut theirs, "pytorch")] {
-            side.append(processes::measure(&mut processes::baseline(
-                program,
-                gpu.ordinal,
-                [name].iter(),
-            )?)?);
-        }
+        let command = &mut processes::baseline(program, gpu.ordinal, iter::empty::<&str>())?;
+        let (our_rows, their_rows) = processes::measure_both(command)?;
+        ours.append(our_rows);
+        theirs.append(their_rows);
     }
     ours.add_means(&mut theirs);
 

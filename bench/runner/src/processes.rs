@@ -39,10 +39,22 @@ pub fn baseline(
 
 /// Runs `command` to its end, and reads the figures that it prints.
 pub fn measure(command: &mut Command) -> Result<Figures> {
+    run(command, Figures::from_json)
+}
+
+/// The same, for a program that prints one line with our figures and then one with the peer's.
+pub fn measure_both(command: &mut Command) -> Result<(Figures, Figures)> {
+    run(command, |output| {
+        let (ours, theirs) = str::from_utf8(output)?.split_once('\n').unwrap_or_default();
+        Ok((Figures::from_json(ours.as_bytes())?, Figures::from_json(theirs.as_bytes())?))
+    })
+}
+
+fn run<T>(command: &mut Command, read: impl Fn(&[u8]) -> Result<T>) -> Result<T> {
     let tried = format!("cannot measure with {}", command.get_program().display());
     let output = command.stderr(Stdio::inherit()).output().context(tried.clone())?;
     ensure!(output.status.success(), "{tried}: it ended with {}", output.status);
-    Figures::from_json(&output.stdout).context(tried)
+    read(&output.stdout).context(tried)
 }
 
 /// Each side's medians. The sides take turns, so that a slow spell of the machine hits both.
@@ -81,6 +93,14 @@ mod tests {
         assert_eq!(fs::read_to_string(&log).unwrap(), "rust\nc++\n".repeat(PROCESSES));
         assert_eq!((ours.value("launch"), theirs.value("launch")), (Some(18.0), Some(25.0)));
         assert_eq!(ours.get("launch").unwrap().processes, [22., 16., 17., 90., 15., 18., 23.]);
+    }
+
+    #[test]
+    fn a_program_that_times_both_sides_prints_ours_first() {
+        let line = r#"{"rows": [{"name": "call", "value": %s, "unit": "µs"}]}\n"#;
+        let (ours, theirs) = measure_both(Command::new("printf").args([line, "5", "6"])).unwrap();
+        assert_eq!((ours.value("call"), theirs.value("call")), (Some(5.0), Some(6.0)));
+        assert!(measure_both(Command::new("printf").args([line, "5"])).is_err());
     }
 
     #[test]
