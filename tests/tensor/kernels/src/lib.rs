@@ -67,7 +67,7 @@ pub enum Mishap {
     Races,
 }
 
-/// At one step, the threads from `first` to `last` do something wrong.
+/// At one step, the threads from `first` to `last` do something wrong. Both kinds of product multiply by ones.
 #[kernel(block = 256)]
 pub fn misbehave(
     a: InTiles<f16, 64, 128>,
@@ -75,6 +75,7 @@ pub fn misbehave(
     out: OutTiles<f32, 64, 128>,
     mut stages: Stages<'_>,
     mishap: Mishap,
+    is_masked: bool,
     [first, last, bad_step]: [usize; 3],
 ) {
     #[address_space(shared)]
@@ -99,7 +100,12 @@ pub fn misbehave(
                 Mishap::Races if rank == 32 * step => WORD.set(step),
                 _ => {}
             }
-            sums.add_product(a, b);
+            if is_masked {
+                let ones = Accumulator::<f32, 64, 128>::zeros().map(|_, _, _| 1.0).round();
+                sums.add_masked_product(&ones, b, |_, _| true);
+            } else {
+                sums.add_product(a, b);
+            }
         }
         tile.store(sums, |_, _, sum| sum);
     }

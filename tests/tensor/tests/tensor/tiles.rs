@@ -59,6 +59,7 @@ fn misbehave(
     device: &Device,
     stream: &Stream,
     mishap: Mishap,
+    is_masked: bool,
     who_and_when: [usize; 3],
 ) -> Result<Vec<f32>> {
     let blocks = if device.is_gpu() { 300 } else { 1 };
@@ -70,6 +71,7 @@ fn misbehave(
         out.matrix_mut(64)?,
         StageCount(3),
         mishap,
+        is_masked,
         who_and_when,
     );
     device.load(&MODULE)?.kernel(tile_kernels::misbehave)?.launch(stream, arguments)?;
@@ -82,12 +84,16 @@ const CULPRITS: [[usize; 2]; 5] = [[37, 37], [0, 0], [160, 191], [128, 255], [1,
 #[test]
 fn a_panic_in_any_threads_is_an_error_and_the_device_goes_on() -> Result {
     on_each_arch(|device, stream, _| {
-        for ([first, last], step) in CULPRITS.into_iter().flat_map(|who| [(who, 1), (who, STEPS)]) {
-            let error = misbehave(device, stream, Mishap::Panics, [first, last, step]).unwrap_err();
-            assert_says(error, &["as it was told to"]);
+        for is_masked in [false, true] {
+            let run =
+                |who_and_when| misbehave(device, stream, Mishap::Panics, is_masked, who_and_when);
+            for ([first, last], step) in
+                CULPRITS.into_iter().flat_map(|who| [(who, 1), (who, STEPS)])
+            {
+                assert_says(run([first, last, step]).unwrap_err(), &["as it was told to"]);
+            }
+            assert!(run([0, 0, 0])?.iter().all(|&sum| sum == (64 * STEPS) as f32));
         }
-        let sums = misbehave(device, stream, Mishap::Panics, [0, 0, 0])?;
-        assert!(sums.iter().all(|&sum| sum == (64 * STEPS) as f32));
         Ok(())
     })
 }
@@ -95,13 +101,18 @@ fn a_panic_in_any_threads_is_an_error_and_the_device_goes_on() -> Result {
 #[test]
 fn threads_that_return_early_fail_the_others_unless_all_do() -> Result {
     on_each_arch(|device, stream, _| {
-        for [first, last] in CULPRITS {
-            let error = misbehave(device, stream, Mishap::Returns, [first, last, 2]).unwrap_err();
-            assert_says(error, &["together, and some have not come", "kernels/src/lib.rs"]);
+        for is_masked in [false, true] {
+            let run = |[first, last]: [usize; 2]| {
+                misbehave(device, stream, Mishap::Returns, is_masked, [first, last, 2])
+            };
+            for who in CULPRITS {
+                assert_says(
+                    run(who).unwrap_err(),
+                    &["together, and some have not come", "kernels/src/lib.rs"],
+                );
+            }
+            assert!(run([0, 255])?.iter().all(|&sum| sum == 0.0));
         }
-        assert!(
-            misbehave(device, stream, Mishap::Returns, [0, 255, 2])?.iter().all(|&sum| sum == 0.0)
-        );
         Ok(())
     })
 }
@@ -110,7 +121,7 @@ fn threads_that_return_early_fail_the_others_unless_all_do() -> Result {
 fn lanes_that_multiply_in_different_places_fail() -> Result {
     on_each_arch(|device, stream, _| {
         let error =
-            misbehave(device, stream, Mishap::MultipliesElsewhere, [40, 47, 2]).unwrap_err();
+            misbehave(device, stream, Mishap::MultipliesElsewhere, false, [40, 47, 2]).unwrap_err();
         assert!(matches!(error, Error::KernelPanic(_)), "{error}");
         Ok(())
     })
@@ -121,8 +132,9 @@ fn the_cpu_device_finds_a_skipped_product_and_a_race_across_products() -> Result
     let mut options = Options::default();
     options.races = true;
     let device = &Device::open_with(DeviceChoice::Cpu, options)?;
-    let error =
-        |mishap| Result::Ok(misbehave(device, &device.stream()?, mishap, [32, 63, 2]).unwrap_err());
+    let error = |mishap| {
+        Result::Ok(misbehave(device, &device.stream()?, mishap, false, [32, 63, 2]).unwrap_err())
+    };
     assert_says(error(Mishap::SkipsAProduct)?, &["deadlock"]);
     // On Hopper nothing orders two warpgroups, so the tiles' calls must not count as barriers.
     assert_says(error(Mishap::Races)?, &["race", "WORD"]);
