@@ -112,6 +112,16 @@ fn a_light_closure_gets_16_bytes_and_a_heavy_one_an_element_on_both_devices() ->
 }
 
 #[test]
+fn an_atomic_addition_of_floats_leaves_a_closure_light() -> Result {
+    let (_, module, stream) = with_test_kernels();
+    let (mut total, mut out) = (stream.zeros(1)?, stream.zeros(600)?);
+    module.kernel(light_ranks_with_total)?.launch(&stream, (&mut total, &mut out))?;
+    assert_eq!(stream.download(&out)?, Vec::from_iter((0..600).map(|i| i / 4)));
+    assert_eq!(stream.download(&total)?, [(599 * 600 / 2) as f32]);
+    Ok(())
+}
+
+#[test]
 #[ignore = "needs a GPU: the CPU device reports the race"]
 fn a_loop_that_waits_with_get_sees_another_blocks_write() -> Result {
     let (_, module, stream) = with_test_kernels();

@@ -61,6 +61,15 @@ pub fn light_ranks(out: OutElements<u32>) {
     out.for_each(|_, out| *out = thread::rank_in_block() as u32);
 }
 
+/// An atomic addition of floats has a loop, but only for tiny values.
+#[kernel]
+pub fn light_ranks_with_total(total: Cells<f32>, out: OutElements<u32>) {
+    out.for_each(|i, out| {
+        total[0].fetch_add(i as f32);
+        *out = thread::rank_in_block() as u32;
+    });
+}
+
 #[kernel]
 pub fn heavy_ranks(table: &[u32], out: OutElements<u32>) {
     out.for_each(|_, out| *out = table.iter().sum::<u32>() + thread::rank_in_block() as u32);

@@ -53,3 +53,26 @@ define ptx_kernel void @kernel(ptr %answer) {
   call void @__cuferry_visits_elements(ptr @visit)
   ret void
 }
+
+; ----
+; A loop on a cold path leaves it light.
+declare void @__cuferry_visits_elements(ptr)
+declare i1 @__cuferry_takes_single_elements()
+declare i1 @goes_on()
+define void @visit(i1 %is_usual) {
+entry:
+  br i1 %is_usual, label %done, label %loop, !prof !0
+loop:
+  %goes_on = call i1 @goes_on()
+  br i1 %goes_on, label %loop, label %done
+done:
+  ret void
+}
+define ptx_kernel void @kernel(ptr %answer) {
+  %is_single = call i1 @__cuferry_takes_single_elements()
+  store i1 %is_single, ptr %answer
+  call void @__cuferry_visits_elements(ptr @visit)
+  ret void
+}
+!0 = !{!"branch_weights", i32 2000, i32 1}
+; check: store i1 %is_single

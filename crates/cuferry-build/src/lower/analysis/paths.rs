@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::lower::ir::{Block, Function, Opcode};
+use crate::lower::ir::{Block, Function, Module, Opcode};
 
 /// The blocks from which every path ends in a panic.
 pub fn doomed_blocks(function: Function) -> HashSet<Block> {
@@ -17,6 +17,23 @@ pub fn doomed_blocks(function: Function) -> HashSet<Block> {
         }
     }
     doomed
+}
+
+/// The blocks that can be reached without taking a cold branch, such as one that leads to `cold_path()`.
+pub fn usual_blocks(module: &Module, function: Function) -> HashSet<Block> {
+    // LLVM weighs a cold branch 1 against 2,000, and shifts that a little when it merges branches.
+    const COLD_RATIO: u64 = 100;
+    let (mut usual, mut pending) = (HashSet::new(), Vec::from_iter(function.blocks().take(1)));
+    while let Some(block) = pending.pop() {
+        if usual.insert(block) {
+            let weights = module.branch_weights(block);
+            let total = weights.iter().sum();
+            let is_usual = |index| weights.get(index).is_none_or(|own| own * COLD_RATIO >= total);
+            let successors = block.successors().enumerate();
+            pending.extend(successors.filter_map(|(index, next)| is_usual(index).then_some(next)));
+        }
+    }
+    usual
 }
 
 /// The edges that lead back to a block on the way there, in a depth-first search from the entry.

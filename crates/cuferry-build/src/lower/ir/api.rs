@@ -197,6 +197,8 @@ functions! {
     fn LLVMInstructionRemoveFromParent(instruction: Instruction);
     fn LLVMInstructionClone(instruction: Instruction) -> Instruction;
     fn LLVMGetMDKindIDInContext(context: Context, name: *const u8, len: c_uint) -> c_uint;
+    fn LLVMGetMetadata(instruction: Instruction, kind: c_uint) -> Option<Value>;
+    fn LLVMGetMDNodeNumOperands(node: Value) -> c_uint;
     fn LLVMSetMetadata(instruction: Instruction, kind: c_uint, node: Option<Value>);
     fn LLVMMDStringInContext2(context: Context, text: *const u8, len: usize) -> Metadata;
     fn LLVMMDNodeInContext2(context: Context, parts: *const Metadata, count: usize) -> Metadata;

@@ -246,10 +246,22 @@ impl Module {
         );
     }
 
+    /// How likely each successor of `block` is beside the others. The list is empty if nobody has said.
+    pub fn branch_weights(&self, block: Block) -> Vec<u64> {
+        let branch = block.terminator().instruction();
+        let Some(node) = llvm!(LLVMGetMetadata(branch, self.metadata_kind("prof"))) else {
+            return Vec::new();
+        };
+        let parts = 0..llvm!(LLVMGetMDNodeNumOperands(node));
+        parts.filter_map(|index| llvm!(LLVMGetOperand(node, index)).as_integer()).collect()
+    }
+
     pub(super) fn set_metadata(&self, instruction: Value, name: &str, node: Option<Value>) {
-        let kind =
-            llvm!(LLVMGetMDKindIDInContext(self.context, name.as_ptr(), name.len() as c_uint));
-        llvm!(LLVMSetMetadata(instruction.instruction(), kind, node));
+        llvm!(LLVMSetMetadata(instruction.instruction(), self.metadata_kind(name), node));
+    }
+
+    fn metadata_kind(&self, name: &str) -> c_uint {
+        llvm!(LLVMGetMDKindIDInContext(self.context, name.as_ptr(), name.len() as c_uint))
     }
 
     pub fn add_last_block(&self, function: Function) -> Block {

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::lower::analysis::calls::Reach;
-use crate::lower::analysis::paths::{back_edges, doomed_blocks};
+use crate::lower::analysis::paths::{back_edges, doomed_blocks, usual_blocks};
 use crate::lower::correctness::entries::{IS_HEAVY, TAKES_SINGLE_ELEMENTS, VISITS_ELEMENTS};
 use crate::lower::correctness::facts;
 use crate::lower::ir::{Block, Function, Module, Value};
@@ -16,8 +16,8 @@ use crate::lower::ir::{Block, Function, Module, Value};
 const MOST_LIGHT_INSTRUCTIONS: usize = 150;
 
 /// Leaves only the loops whose rounds are many, or are not known.
-const SIMPLIFY: &str = "instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),\
-    sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg";
+const SIMPLIFY: &str = "lower-expect,instcombine<no-verify-fixpoint>,\
+    loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg";
 
 pub fn weigh(module: &mut Module) -> Result<()> {
     let closure = |call: Value| call.operand(0).as_function();
@@ -32,7 +32,7 @@ pub fn weigh(module: &mut Module) -> Result<()> {
     {
         if let Entry::Vacant(unknown) = is_heavy.entry(function) {
             module.run_on(function, SIMPLIFY)?;
-            unknown.insert(size(function, &mut HashSet::new()).is_none());
+            unknown.insert(size(module, function, &mut HashSet::new()).is_none());
         }
     }
 
@@ -58,17 +58,19 @@ pub fn weigh(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// The instructions that a call runs at most, but for its panics and cold calls. `None` if it has a
-/// loop, or too many.
-fn size(function: Function, callers: &mut HashSet<Function>) -> Option<usize> {
-    (back_edges(function).is_empty() && callers.insert(function)).then_some(())?;
+/// The instructions that a call runs at most, but for its panics and cold calls. `None` if it has
+/// too many, or a loop that is not on a cold path.
+fn size(module: &Module, function: Function, callers: &mut HashSet<Function>) -> Option<usize> {
+    let usual = usual_blocks(module, function);
+    let has_loop = back_edges(function).iter().any(|(_, header)| usual.contains(header));
+    (!has_loop && callers.insert(function)).then_some(())?;
     let (doomed, mut sum) = (doomed_blocks(function), 0);
     for instruction in
         function.blocks().filter(|block| !doomed.contains(block)).flat_map(Block::instructions)
     {
         sum += 1;
         if let Some(callee) = instruction.callee().filter(|callee| !callee.has_attribute("cold")) {
-            sum += size(callee, callers)?;
+            sum += size(module, callee, callers)?;
         }
         (sum <= MOST_LIGHT_INSTRUCTIONS).then_some(())?;
     }
